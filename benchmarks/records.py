@@ -3,7 +3,8 @@
     python -m benchmarks.records DATA [SET...] [--ablate]
 
 Trained ontologies learn from the other two thirds. With --ablate each set is also run without formatting
-induction and without the classifier or the model, and products are also given to extruct.
+induction and without the classifier or the model, and products are also given to extruct, which the
+`benchmarks` extra installs.
 """
 
 import argparse

@@ -1,7 +1,8 @@
 """Finding, fetching and loading the spaCy model."""
 
-import asyncio
+import hashlib
 import importlib.util
+import io
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -11,6 +12,7 @@ import platformdirs
 from filelock import FileLock
 
 from schemas.errors import InputError, RunError
+from transforms.fetch.retry import RequestFailed, TransientFailure, raise_if_transient, with_retries
 from transforms.storage import files
 
 if TYPE_CHECKING:
@@ -18,8 +20,9 @@ if TYPE_CHECKING:
 
 DEFAULT_MODEL = "en_core_web_sm"
 _RELEASE = "en_core_web_sm-3.8.0"
-_CONDA_PACKAGE = "noarch/spacy-model-en_core_web_sm-3.8.0-pyhd8ed1ab_0.conda"
+_PACKAGE = "pkg:conda/spacy-model-en_core_web_sm@3.8.0?channel=conda-forge&subdir=noarch&build=pyhd8ed1ab_0&type=conda"
 _SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
+_ATTEMPTS = 4
 
 
 def find_model(name: str | None = None) -> str:
@@ -49,20 +52,42 @@ def _model_folder(name: str) -> Path | None:
 
 
 def _fetch(target: Path) -> None:
-    from rattler import Channel
-    from rattler.networking import Client
-    from rattler.package_streaming import download_and_extract
+    from packageurl.contrib.purl2url import get_download_url
 
-    url = Channel("conda-forge").base_url + _CONDA_PACKAGE
+    fetch_model(get_download_url(_PACKAGE), _SHA256, target)
+
+
+def fetch_model(url: str, sha256: str, target: Path, backoff: float = 1.0, timeout: float = 30.0) -> None:
+    """Unpacks the default model from its conda package. `target` appears whole or not at all."""
+    from conda_package_streaming.extract import extract
+
+    try:
+        package = with_retries(lambda: _download(url, timeout), _ATTEMPTS, backoff)
+        if hashlib.sha256(package).hexdigest() != sha256:
+            raise RequestFailed("what arrived has the wrong checksum")
+    except RequestFailed as failure:
+        raise RunError(
+            f"The spaCy model could not be fetched from conda-forge: {failure}. "
+            f"Install {DEFAULT_MODEL} yourself, or name a model with --spacy-model."
+        ) from failure
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        try:
-            asyncio.run(download_and_extract(Client(), url, Path(scratch), bytes.fromhex(_SHA256)))
-        except Exception as error:  # rattler's errors share no base class.
-            raise RunError(
-                f"The spaCy model could not be fetched from conda-forge: {error}. "
-                f"Install {DEFAULT_MODEL} yourself, or name a model with --spacy-model."
-            ) from error
+        extract(url.rpartition("/")[2], scratch, io.BytesIO(package))
         Path(scratch, "site-packages", DEFAULT_MODEL, _RELEASE).rename(target)
+
+
+def _download(url: str, timeout: float) -> bytes:
+    import requests
+
+    try:
+        response = requests.get(url, timeout=timeout)
+    except requests.Timeout as error:
+        raise TransientFailure("timed out", f"after {timeout:g} s") from error
+    except OSError as error:  # Also raised for a missing file of certificates.
+        raise TransientFailure("connection failed", str(error)) from error
+    raise_if_transient(response.status_code, response.headers)
+    if not response.ok:
+        raise RequestFailed(f"HTTP status {response.status_code}")
+    return response.content
 
 
 @cache

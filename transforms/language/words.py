@@ -15,19 +15,20 @@ _NOUN_ENDINGS = (
     ("ted", ("tion",)),
     ("ed", ("ation", "ion", "ment", "ement", "er", "al", "e", "ing")),
 )
+# Those to which inflect would give a plural.
+_MASS_NOUNS = ("baggage", "cutlery", "equipment", "jewelry", "livestock", "luggage", "machinery")
 _MIN_NOUN_ZIPF = 2.8
 _MAX_PLURAL_LEAD = 1.2
 
 
 @cache
-def _engine() -> "inflect.engine":
-    # Importing inflect takes seconds while typeguard instruments it; that check is of no use here.
-    from unittest import mock
+def _engine(classical: bool = False) -> "inflect.engine":
+    import inflect
 
-    with mock.patch("typeguard.typechecked", lambda function: function):
-        import inflect
-
-    return inflect.engine()
+    engine = inflect.engine()
+    if classical:
+        engine.classical(all=True)
+    return engine
 
 
 def commonness(word: str) -> float:
@@ -44,12 +45,11 @@ def plurals(name: str) -> tuple[str, ...]:
     word = words[head]
     if word.isupper():
         forms = [word + "s"]
+    elif word.lower().endswith(_MASS_NOUNS):
+        forms = [word[0] + word[1:].lower()]
     else:
-        engine, lower = _engine(), word.lower()
-        forms = [engine.plural_noun(lower)]
-        engine.classical(all=True)
-        forms.append(engine.plural_noun(lower))
-        engine.classical(all=False)
+        lower = word.lower()
+        forms = [_engine(classical).plural_noun(lower) for classical in (False, True)]
         if lower.endswith("ium"):
             forms.append(lower[:-2] + "a")
         likeliest = max(map(commonness, forms))
@@ -61,7 +61,9 @@ def plurals(name: str) -> tuple[str, ...]:
 @lru_cache(maxsize=50_000)
 def singular(word: str) -> str:
     """The singular, where that is a word in use: "dog" for "dogs", but "measles" as it is."""
-    form = _engine().singular_noun(word) if word.islower() and word.isalpha() else False
+    # inflect would make "princes" of "princess".
+    may_be_plural = word.islower() and word.isalpha() and not word.endswith("ss")
+    form = may_be_plural and _engine().singular_noun(word)
     return form if form and commonness(form) > max(0, commonness(word) - _MAX_PLURAL_LEAD) else word
 
 
