@@ -120,6 +120,7 @@ def _new_server(*args: Any, **kwargs: Any) -> Any:
     return server
 
 
+# Beam offers no other way, as tests/runners/test_patches.py checks.
 worker_handlers.grpc = SimpleNamespace(server=_new_server)
 worker_handlers.WorkerHandler.register_environment(_URN, None)(_WarmWorkerHandler)
 Environment.register_urn(
