@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-ONTOLOGY_FORMAT = 1
 MAX_VALUE_TOKENS = 100
 MAX_MEMBERS = 30
 # For evidence that states neither figure, and so would otherwise count for nothing.

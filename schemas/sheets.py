@@ -38,12 +38,8 @@ class NameList:
     rows: list[SheetRow]
 
 
-def read_rows(path: Path) -> list[list[str]]:
-    """Trimmed cells, without blank rows."""
-    return [row.cells for row in read_sheet(path)]
-
-
 def read_sheet(path: Path) -> list[SheetRow]:
+    """Trimmed cells, without blank rows."""
     text, delimiter = _read(path)
     return _split(path, text, delimiter)
 
@@ -90,6 +86,7 @@ def _read(path: Path) -> tuple[str, str]:
         return "\n" + rest, hint[4]
     lines = list(islice((line for line in io.StringIO(text) if line.strip()), _SAMPLE_LINES))
 
+    # csv.Sniffer gives up on a title above a table, and splits "Paris, Texas;USA" at the comma.
     def lines_split(delimiter: str) -> int:
         cut = (line[: csv.field_size_limit()] for line in lines)
         return sum(

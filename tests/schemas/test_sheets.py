@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemas.errors import InputError
-from schemas.sheets import read_names, read_rows
+from schemas.sheets import read_names, read_sheet
 
 NAMES = [("Zürich",), ("Washington, D.C.",), ("St. John's",)]
 
@@ -50,4 +50,4 @@ def test_a_table_with_a_header_reads_back_as_written(tmp_path, rows, delimiter):
     rows, text = [["name", "note"], *rows], io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows(rows)
     (tmp_path / "table.csv").write_bytes(text.getvalue().encode())
-    assert read_rows(tmp_path / "table.csv") == rows
+    assert [row.cells for row in read_sheet(tmp_path / "table.csv")] == rows

@@ -1,4 +1,8 @@
-"""Bounded retries that honour Retry-After."""
+"""Bounded retries that honour Retry-After.
+
+urllib3's own see neither a body that breaks off nor an error inside a reply, and would wait outside a
+host's shared pace.
+"""
 
 import time
 from collections.abc import Callable, Mapping
