@@ -12,7 +12,7 @@ from knowitall.evaluate import measures
 from knowitall.evaluate.facts import JudgedFacts, judge_facts
 from knowitall.evaluate.gold import read_class_lists, read_gold
 from knowitall.evaluate.measures import THRESHOLDS, Answer, Band
-from knowitall.evaluate.records import Tally, judge_records, label_key, pages_by_url
+from knowitall.evaluate.records import Comparison, judge_records, label_key, pages_by_url
 from knowitall.results import charts
 from knowitall.results.facts import Row, argument_classes, rows_of, select_facts, with_evidence
 from knowitall.results.folder import Folder
@@ -131,23 +131,25 @@ def _evaluate_records(
     by_url: dict[str, list[Row]] = {}
     for record in rows_of(records.filter(pc.is_in(records["url"], pa.array(list(pages), pa.string())))):
         by_url.setdefault(record["url"], []).append(record)
-    tallies = judge_records(by_url, pages, types)
+    comparisons = judge_records(by_url, pages, types)
     if as_json:
         rows = (
             {"name": name, "labelled": t.wanted, **_figures(t.answers, t.wanted)}
-            for name, t in tallies.items()
+            for name, t in comparisons.items()
         )
         write_json_lines(sys.stdout, rows)
     else:
-        _print_records(tallies, len(pages))
+        _print_records(comparisons, len(pages))
     if paths.new:
         header = ("url", "attribute", "value", "text", "probability")
-        save_csv(paths.new, header, (row for tally in tallies.values() for row in tally.new))
+        save_csv(paths.new, header, (row for comparison in comparisons.values() for row in comparison.new))
     if paths.missed:
         save_csv(
-            paths.missed, ("url", "attribute", "value"), (row for t in tallies.values() for row in t.missed)
+            paths.missed,
+            ("url", "attribute", "value"),
+            (row for t in comparisons.values() for row in t.missed),
         )
-    return {name: (tally.answers, tally.wanted) for name, tally in tallies.items()}
+    return {name: (comparison.answers, comparison.wanted) for name, comparison in comparisons.items()}
 
 
 def _figures(answers: Sequence[Answer], wanted: int) -> Row:
@@ -180,18 +182,23 @@ def _print_facts(predicate: str, result: JudgedFacts, hint: bool) -> None:
         print()
 
 
-def _print_records(tallies: Mapping[str, Tally], pages: int) -> None:
+def _print_records(comparisons: Mapping[str, Comparison], pages: int) -> None:
     print(heading(f"On {counted(pages, 'labelled page')}"))
     rows = []
-    for name, tally in tallies.items():
+    for name, comparison in comparisons.items():
         for threshold in (0.0, 0.5, 0.9):
-            point = measures.at_threshold(tally.answers, threshold, tally.wanted)
-            first = ("", "") if threshold else (name, f"{tally.wanted:,}")
+            point = measures.at_threshold(comparison.answers, threshold, comparison.wanted)
+            first = ("", "") if threshold else (name, f"{comparison.wanted:,}")
             shares = map(_share, (point.precision, point.recall, point.f1))
             rows.append((*first, f"{threshold:g}", f"{point.found:,}", f"{point.right:,}", *shares))
     header = ("attribute", "labelled", "threshold", "found", "right", "precision", "recall", "F1")
     print_table(header, rows, range(1, 8), 2)
-    values = [answer for name, tally in tallies.items() if name.isidentifier() for answer in tally.answers]
+    values = [
+        answer
+        for name, comparison in comparisons.items()
+        if name.isidentifier()
+        for answer in comparison.answers
+    ]
     _print_calibration(measures.calibration(values), "values")
 
 

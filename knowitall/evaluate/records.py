@@ -25,7 +25,7 @@ _PLAIN_DECIMAL = re.compile(r"-?\d+(\.\d+)?")
 
 
 @dataclass
-class Tally:
+class Comparison:
     answers: list[Answer] = field(default_factory=list)
     wanted: int = 0
     new: list[Row] = field(default_factory=list)
@@ -56,10 +56,10 @@ def label_key(name: str) -> str:
 
 def judge_records(
     records: Mapping[str, Sequence[Row]], pages: Mapping[str, LabelledPage], types: Mapping[str, str]
-) -> dict[str, Tally]:
-    """A tally for each attribute in `types`, over each page's distinct values, and one of whole records."""
+) -> dict[str, Comparison]:
+    """One for each attribute in `types`, over each page's distinct values, and one of whole records."""
     spellings = {label_key(name): name for name in types}
-    tallies = {name: Tally() for name in (*types, WHOLE_RECORDS)}
+    comparisons = {name: Comparison() for name in (*types, WHOLE_RECORDS)}
     for url, page in pages.items():
         labelled = [
             {
@@ -73,16 +73,16 @@ def judge_records(
         for name, kind in types.items():
             values = [item for record in found for item in record["attributes"] if item["name"] == name]
             wanted = [record[name] for record in labelled if name in record]
-            _judge_values(tallies[name], {"url": url, "attribute": name}, values, wanted, kind)
-        _judge_whole(tallies[WHOLE_RECORDS], found, labelled, types)
+            _judge_values(comparisons[name], {"url": url, "attribute": name}, values, wanted, kind)
+        _judge_whole(comparisons[WHOLE_RECORDS], found, labelled, types)
     # Labels that never group two values say nothing about grouping.
-    if not tallies[WHOLE_RECORDS].wanted:
-        del tallies[WHOLE_RECORDS]
-    return tallies
+    if not comparisons[WHOLE_RECORDS].wanted:
+        del comparisons[WHOLE_RECORDS]
+    return comparisons
 
 
 def _judge_values(
-    tally: Tally, place: Row, values: Sequence[Row], labelled: Sequence[tuple[str, ...]], kind: str
+    comparison: Comparison, place: Row, values: Sequence[Row], labelled: Sequence[tuple[str, ...]], kind: str
 ) -> None:
     distinct: dict[object, tuple[Row, Forms]] = {}
     for item in sorted(values, key=lambda item: -item["probability"]):
@@ -93,15 +93,20 @@ def _judge_values(
     unmatched = list(wanted)
     for item, forms in distinct.values():
         right = _take_match(forms, unmatched, lambda found, want: bool(found & want))
-        tally.answers.append((item["probability"], right))
+        comparison.answers.append((item["probability"], right))
         if not right:
-            tally.new.append({**place, **{name: item[name] for name in ("value", "text", "probability")}})
-    tally.wanted += len(wanted)
-    tally.missed += [{**place, "value": wanted[forms]} for forms in unmatched]
+            comparison.new.append(
+                {**place, **{name: item[name] for name in ("value", "text", "probability")}}
+            )
+    comparison.wanted += len(wanted)
+    comparison.missed += [{**place, "value": wanted[forms]} for forms in unmatched]
 
 
 def _judge_whole(
-    tally: Tally, records: Sequence[Row], labelled: Sequence[LabelledRecord], types: Mapping[str, str]
+    comparison: Comparison,
+    records: Sequence[Row],
+    labelled: Sequence[LabelledRecord],
+    types: Mapping[str, str],
 ) -> None:
     """A record is right when it has every value of a labelled one. Only those of two or more count."""
     unmatched = [
@@ -109,7 +114,7 @@ def _judge_whole(
         for record in labelled
         if len(record) > 1
     ]
-    tally.wanted += len(unmatched)
+    comparison.wanted += len(unmatched)
     for record in sorted(records, key=lambda record: -record["probability"]):
         forms: dict[str, Forms] = {}
         for item in record["attributes"]:
@@ -118,7 +123,7 @@ def _judge_whole(
                     (item["value"], item["text"]), types[name]
                 )
         if len(forms) > 1:
-            tally.answers.append((record["probability"], _take_match(forms, unmatched, _has_all)))
+            comparison.answers.append((record["probability"], _take_match(forms, unmatched, _has_all)))
 
 
 def _has_all(found: Mapping[str, Forms], wanted: Mapping[str, Forms]) -> bool:

@@ -42,14 +42,14 @@ def signatures(view: PageView, start: int, end: int, element: int) -> list[Hasha
 
 
 @dataclass
-class Tally:
+class SignatureCounts:
     """For one attribute: how often each signature was taken, and how often it occurs."""
 
     taken: Counter[Hashable]
     occurring: Counter[Hashable]
     values: int
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "SignatureCounts") -> None:
         self.taken.update(other.taken)
         self.occurring.update(other.occurring)
         self.values += other.values
@@ -90,7 +90,7 @@ class Slots:
                 self._spans[signature].append(span)
         occurring = Counter({signature: _disjoint(found) for signature, found in self._spans.items()})
         counts = Counter(signature for c in taken for signature in described[c.start, c.end])
-        self.tally = Tally(counts, occurring, len(taken))
+        self.signature_counts = SignatureCounts(counts, occurring, len(taken))
 
     def apply(self, patterns: dict[Hashable, Weight]) -> bool:
         """Add the patterns as evidence, and their matches as candidates. False if the page has none."""
@@ -132,11 +132,14 @@ def induce_attribute(pages: Sequence[tuple[Pool, Sequence[Candidate]]]) -> list[
     if sum(len(taken) for _, taken in pages) < MIN_OCCURRENCES:
         return [False] * len(pages)
     slots = [Slots(pool, taken, paths) for pool, taken in pages]
-    site, prior = Tally(Counter(), Counter(), 0), pages[0][0].attribute.spec.prior
+    site, prior = SignatureCounts(Counter(), Counter(), 0), pages[0][0].attribute.spec.prior
     for page in slots:
-        site.add(page.tally)
+        site.add(page.signature_counts)
     shared = site.patterns("formatting of the site", prior)
-    return [page.apply(page.tally.patterns("formatting of the page", prior) or shared) for page in slots]
+    return [
+        page.apply(page.signature_counts.patterns("formatting of the page", prior) or shared)
+        for page in slots
+    ]
 
 
 def induce_class(
