@@ -5,7 +5,7 @@ import difflib
 import itertools
 import re
 from collections.abc import Iterable
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from apache_beam.options.pipeline_options import PipelineOptions, _BeamArgumentParser
 
@@ -36,7 +36,7 @@ class _Parser(_BeamArgumentParser):
 class Options(PipelineOptions):
     """Beam takes several views for each transform, and parses all the flags again for each view."""
 
-    def view_as(self, cls: type) -> Any:
+    def view_as(self, cls: type) -> PipelineOptions:
         views = self.__dict__.setdefault("_views", {})
         if cls not in views:
             views[cls] = super().view_as(cls)

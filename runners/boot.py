@@ -13,8 +13,12 @@ import signal
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import grpc
+    from google.protobuf.message import Message
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS")
 _SERVICES = ("logging", "artifact", "control", "status")
@@ -69,7 +73,7 @@ def _serve(args: argparse.Namespace, code: str) -> None:
     sdk_worker_main.main(None)
 
 
-def _channel(address: str, worker_id: str) -> Any:
+def _channel(address: str, worker_id: str) -> "grpc.Channel":
     import grpc
     from apache_beam.runners.worker.channel_factory import GRPCChannelFactory
     from apache_beam.runners.worker.worker_id_interceptor import WorkerIdInterceptor
@@ -78,7 +82,7 @@ def _channel(address: str, worker_id: str) -> Any:
     return grpc.intercept_channel(channel, WorkerIdInterceptor(worker_id))
 
 
-def _staged_wheels(channel: Any, dependencies: Any) -> Iterator[zipfile.ZipFile]:
+def _staged_wheels(channel: "grpc.Channel", dependencies: Iterable["Message"]) -> Iterator[zipfile.ZipFile]:
     from apache_beam.portability import common_urns
     from apache_beam.portability.api import beam_artifact_api_pb2 as messages
     from apache_beam.portability.api import beam_artifact_api_pb2_grpc, beam_runner_api_pb2

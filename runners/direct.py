@@ -11,11 +11,11 @@ from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from types import SimpleNamespace
-from typing import Any
 
 import apache_beam as beam
 import grpc
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner, worker_handlers
+from apache_beam.runners.portability.fn_api_runner.fn_runner import ExtendedProvisionInfo
 from apache_beam.transforms.environments import Environment, python_sdk_capabilities
 
 from runners.pool import WorkerPool, WorkerProcess
@@ -67,12 +67,18 @@ def run_on_pool(pipeline: beam.Pipeline, pool: WorkerPool, workers: int, beam_ar
 
 
 class _WarmEnvironment(Environment):
-    def to_runner_api_parameter(self, context: Any) -> tuple[str, None]:
+    def to_runner_api_parameter(self, context: object) -> tuple[str, None]:
         return _URN, None
 
 
 class _WarmWorkerHandler(worker_handlers.GrpcWorkerHandler):
-    def __init__(self, _payload: None, state: Any, provision_info: Any, grpc_server: Any) -> None:
+    def __init__(
+        self,
+        _payload: None,
+        state: worker_handlers.StateServicer,
+        provision_info: ExtendedProvisionInfo,
+        grpc_server: worker_handlers.GrpcServer,
+    ) -> None:
         super().__init__(state, provision_info, grpc_server)
         self.control_conn._read_thread = threading.Thread(
             target=_quietly(self.control_conn._read), daemon=True
@@ -104,14 +110,14 @@ class _WarmWorkerHandler(worker_handlers.GrpcWorkerHandler):
 
 
 def _quietly(read: Callable[..., None]) -> Callable[..., None]:
-    def read_until_hung_up(*args: Any) -> None:
+    def read_until_hung_up(*args: object) -> None:
         with suppress(grpc.RpcError):  # The worker has ended, which the pool reports with the cause.
             read(*args)
 
     return read_until_hung_up
 
 
-def _new_server(*args: Any, **kwargs: Any) -> Any:
+def _new_server(*args: object, **kwargs: object) -> grpc.Server:
     """A gRPC server that, in this module's jobs, listens on loopback where Beam asks for every interface."""
     server = grpc.server(*args, **kwargs)
     if _job.get(None):

@@ -11,12 +11,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import apache_beam as beam
 import grpc
 from apache_beam.options.pipeline_options import FlinkRunnerOptions, PipelineOptions
 from apache_beam.portability.api import beam_job_api_pb2 as job_api
+from apache_beam.portability.api import beam_job_api_pb2_grpc as job_grpc
+from apache_beam.portability.api import beam_runner_api_pb2
 from apache_beam.runners.portability import portable_runner
 from apache_beam.runners.portability.flink_runner import MAGIC_HOST_NAMES
 from apache_beam.runners.portability.flink_uber_jar_job_server import FlinkUberJarJobServer
@@ -100,7 +101,7 @@ class Flink:
             self._manager.cancel(job_name)
         elif self._flags.job_endpoint:  # With neither, Flink runs inside our job server and ends with it.
 
-            def running() -> list[Any]:
+            def running() -> list[job_api.JobInfo]:
                 jobs = self._service.GetJobs(job_api.GetJobsRequest()).job_info
                 ended = portable_runner.TERMINAL_STATES
                 return [job for job in jobs if job.job_name == job_name and job.state not in ended]
@@ -114,7 +115,7 @@ class Flink:
             wait_until_stopped(job_name, running, pause=0.5)
 
     @cached_property
-    def _service(self) -> Any:
+    def _service(self) -> job_grpc.JobServiceStub | FlinkUberJarJobServer:
         options = PipelineOptions(self._arguments)
         if self._manager and self._sends_jar:
             return FlinkUberJarJobServer(self._manager.url, options)
@@ -149,7 +150,7 @@ def _this_python(scratch: Path) -> list[str]:
     return ["--environment_type=PROCESS", f"--environment_config={json.dumps({'command': str(command)})}"]
 
 
-def _require_known(service: Any, server_flags: Sequence[str]) -> None:
+def _require_known(service: job_grpc.JobServiceStub, server_flags: Sequence[str]) -> None:
     if server_flags:
         described = service.DescribePipelineOptions(job_api.DescribePipelineOptionsRequest())
         known = [f"--{option.name}" for option in described.options]
@@ -167,18 +168,24 @@ class _Runner(portable_runner.PortableRunner):
 
 
 class _JobHandle(portable_runner.JobServiceHandle):
-    def __init__(self, service: Any, options: PipelineOptions, job_name: str, sends_jar: bool) -> None:
+    def __init__(
+        self,
+        service: job_grpc.JobServiceStub | FlinkUberJarJobServer,
+        options: PipelineOptions,
+        job_name: str,
+        sends_jar: bool,
+    ) -> None:
         super().__init__(service, options, retain_unknown_options=sends_jar)
         self._job_name = job_name
 
-    def prepare(self, pipeline: Any) -> Any:
+    def prepare(self, pipeline: beam_runner_api_pb2.Pipeline) -> job_api.PrepareJobResponse:
         """Beam would call every job "job"."""
         request = job_api.PrepareJobRequest(
             job_name=self._job_name, pipeline=pipeline, pipeline_options=self.get_pipeline_options()
         )
         return self.job_service.Prepare(request, timeout=self.timeout)
 
-    def run(self, preparation_id: str) -> Any:
+    def run(self, preparation_id: str) -> object:
         self.timeout = None  # On some servers Beam would apply it to the whole job.
         return super().run(preparation_id)
 

@@ -52,13 +52,13 @@ class JobManager:
             raise RunError(f"What answers at {self.url} is not Flink.") from error
 
     def cancel(self, job_name: str) -> None:
-        def running() -> list[Any]:
+        def running() -> list[str]:
             jobs = self._call("GET", "jobs/overview")["jobs"]
-            return [job for job in jobs if job["name"] == job_name and job["state"] not in _ENDED]
+            return [job["jid"] for job in jobs if job["name"] == job_name and job["state"] not in _ENDED]
 
-        for job in running():
+        for job_id in running():
             try:
-                self._call("PATCH", f"jobs/{job['jid']}?mode=cancel")
+                self._call("PATCH", f"jobs/{job_id}?mode=cancel")
             except RunError:
                 if running():  # Or else it has just ended by itself.
                     raise

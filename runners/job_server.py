@@ -5,11 +5,10 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import grpc
 from apache_beam.options.pipeline_options import JobServerOptions, PipelineOptions
-from apache_beam.portability.api import beam_job_api_pb2_grpc
+from apache_beam.portability.api import beam_job_api_pb2_grpc as job_grpc
 from apache_beam.runners.portability.flink_runner import FlinkJarJobServer
 
 from schemas.errors import InputError, RunError
@@ -23,16 +22,16 @@ _WITH_WATCHDOG = 'exec 3<&0; (read -r _ <&3; kill 0) & exec "$@" <&- 3<&-'
 
 
 @contextmanager
-def connect(endpoint: str) -> Iterator[Any]:
+def connect(endpoint: str) -> Iterator[job_grpc.JobServiceStub]:
     """A job server that is running already."""
     with grpc.insecure_channel(endpoint, _LARGE_MESSAGES) as channel:
         if not _is_ready(channel, _CONNECT_SECONDS):
             raise InputError(f"--job_endpoint {endpoint}: no job server answers there. Expected HOST:PORT.")
-        yield beam_job_api_pb2_grpc.JobServiceStub(channel)
+        yield job_grpc.JobServiceStub(channel)
 
 
 @contextmanager
-def start(options: PipelineOptions, scratch: Path) -> Iterator[Any]:
+def start(options: PipelineOptions, scratch: Path) -> Iterator[job_grpc.JobServiceStub]:
     java = options.view_as(JobServerOptions).job_server_java_launcher
     if not shutil.which(java):
         raise InputError(f"--runner flink needs Java, and '{java}' was not found. Install Java 17.")
@@ -59,7 +58,7 @@ def start(options: PipelineOptions, scratch: Path) -> Iterator[Any]:
     ):
         for _ in range(_START_SECONDS):
             if _is_ready(channel, 1):
-                yield beam_job_api_pb2_grpc.JobServiceStub(channel)
+                yield job_grpc.JobServiceStub(channel)
                 return
             if server.poll() is not None:
                 break
@@ -67,7 +66,7 @@ def start(options: PipelineOptions, scratch: Path) -> Iterator[Any]:
         raise RunError("\n  ".join(["Beam's Flink job server did not start:", *ending]))
 
 
-def _is_ready(channel: Any, seconds: float) -> bool:
+def _is_ready(channel: grpc.Channel, seconds: float) -> bool:
     ready = grpc.channel_ready_future(channel)
     with suppress(grpc.FutureTimeoutError):
         ready.result(seconds)

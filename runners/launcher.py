@@ -1,12 +1,13 @@
 """The one way in which the product's pipelines are run."""
 
+import argparse
 import logging
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
@@ -102,7 +103,7 @@ def open_launcher(settings: RunnerSettings) -> Iterator[Launcher]:
             raise
 
 
-def _open_cluster(settings: RunnerSettings, flags: Any, cleanup: ExitStack) -> Cluster:
+def _open_cluster(settings: RunnerSettings, flags: argparse.Namespace, cleanup: ExitStack) -> Cluster:
     scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="knowitall-")))
     if settings.runner == "flink":
         from runners.flink import Flink

@@ -15,9 +15,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
 
-from runners.settings import RunnerSettings, usable_cores
+from runners.settings import Order, RunnerSettings, usable_cores
 from schemas.errors import RunError
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS")
@@ -43,7 +42,7 @@ class WorkerProcess:
         self.used = False
         threading.Thread(target=self._watch, args=(outcomes,), daemon=True).start()
 
-    def send(self, order: dict[str, Any] | None) -> None:
+    def send(self, order: Order | None) -> None:
         assert self._process.stdin
         self.used = True
         with suppress(BrokenPipeError, ValueError):  # It has ended, which _watch reports.

@@ -3,11 +3,22 @@
 import logging
 import math
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 RUNNERS = ("direct", "flink", "dataflow")
+
+
+class Order(TypedDict):
+    """What a worker of the direct runner is told for each pipeline."""
+
+    address: str
+    worker_id: str
+    beam_args: Sequence[str]
+    log_level: int
 
 
 @dataclass(frozen=True)

@@ -12,16 +12,16 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from runners.settings import hide_import_warning
+from runners.settings import Order, hide_import_warning
 
 _STATE_CACHE_BYTES = 100 * 2**20
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the driver's to handle.
-    orders: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    orders: queue.SimpleQueue[Order | None] = queue.SimpleQueue()
     threading.Thread(target=_read_orders, args=(orders,), daemon=True).start()
     # What a user's function prints must reach neither the report nor the command's results.
     report = os.fdopen(os.dup(1), "w", errors="backslashreplace")
@@ -42,13 +42,13 @@ def main() -> None:
     os._exit(0)
 
 
-def _read_orders(orders: queue.SimpleQueue[Any]) -> None:
+def _read_orders(orders: queue.SimpleQueue[Order | None]) -> None:
     for line in sys.stdin:
         orders.put(json.loads(line))
     os._exit(1)
 
 
-def _serve(orders: queue.SimpleQueue[Any], fail: Callable[[], NoReturn]) -> None:
+def _serve(orders: queue.SimpleQueue[Order | None], fail: Callable[[], NoReturn]) -> None:
     gc.disable()  # Imports make many objects and no garbage.
     hide_import_warning()
     import grpc
@@ -68,8 +68,8 @@ def _serve(orders: queue.SimpleQueue[Any], fail: Callable[[], NoReturn]) -> None
     threading.excepthook = lambda raised: isinstance(raised.exc_value, grpc.RpcError) or show(raised)
 
     class Harness(SdkHarness):
-        def _execute(self, task: Callable[[], Any], request: Any) -> None:
-            def fail_at_once() -> Any:
+        def _execute(self, task: Callable[[], object], request: object) -> None:
+            def fail_at_once() -> object:
                 try:
                     return task()
                 except BaseException:

@@ -25,7 +25,7 @@ _ARROW = {str: "string", int: "int64", float: "float64", bool: "bool", bytes: "b
 def avro_schema(record_type: type) -> Row:
     named: set[type] = set()
 
-    def describe(hint: Any) -> Any:
+    def describe(hint: type) -> Any:
         shape, inner = _shape(hint)
         if shape == "optional":
             return ["null", describe(inner)]
@@ -48,7 +48,7 @@ def avro_schema(record_type: type) -> Row:
 def arrow_schema(record_type: type) -> "pyarrow.Schema":
     import pyarrow as pa
 
-    def describe(hint: Any) -> pa.DataType:
+    def describe(hint: type) -> pa.DataType:
         shape, inner = _shape(hint)
         if shape == "optional":
             return describe(inner)
@@ -63,7 +63,7 @@ def arrow_schema(record_type: type) -> "pyarrow.Schema":
     return pa.schema(list(describe(record_type)))
 
 
-def to_row(record: Any) -> Row:
+def to_row(record: object) -> Row:
     row: Row = _encoder(type(record))(record)  # type: ignore[arg-type,misc]
     return row
 
@@ -73,12 +73,12 @@ def from_row(record_type: type[T], row: Row) -> T:
     return record
 
 
-def _fields(record_type: Any) -> list[tuple[str, str, Any]]:
+def _fields(record_type: type) -> list[tuple[str, str, type]]:
     hints = get_type_hints(record_type)
     return [(f.name, f.name.removesuffix("_"), hints[f.name]) for f in dataclasses.fields(record_type)]
 
 
-def _shape(hint: Any) -> tuple[str, Any]:
+def _shape(hint: object) -> tuple[str, Any]:
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (UnionType, Union):
         (inner,) = (argument for argument in arguments if argument is not NoneType)
@@ -100,7 +100,7 @@ def _around(shape: str, convert: _Convert | None, sequence: _Convert) -> _Conver
 
 
 @cache
-def _encoder(hint: Any) -> _Convert | None:
+def _encoder(hint: type) -> _Convert | None:
     shape, inner = _shape(hint)
     if shape == "scalar":
         return None
@@ -114,7 +114,7 @@ def _encoder(hint: Any) -> _Convert | None:
 
 
 @cache
-def _decoder(hint: Any) -> _Convert | None:
+def _decoder(hint: type) -> _Convert | None:
     shape, inner = _shape(hint)
     if shape == "scalar":
         return None

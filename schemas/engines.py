@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
 from urllib.parse import urlsplit
 
 from schemas.errors import InputError
@@ -92,7 +91,7 @@ class EngineSettings:
     fetch: FetchSettings = field(default_factory=FetchSettings)
     """The contact, the cache folder and offline mode, which engines share with the fetcher."""
 
-    def identity(self) -> dict[str, Any]:
+    def identity(self) -> dict[str, object]:
         """What must match for a run to be resumed."""
         return {
             "engines": [parse_spec(text).identity for text in self.engines],

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from schemas.corpus import ReadOptions
 from schemas.errors import InputError
@@ -55,10 +55,10 @@ class FetchSettings:
         # Workers have another working directory.
         return replace(self, cache=cache if "://" in cache else str(Path(cache).expanduser().absolute()))
 
-    def identity(self) -> dict[str, Any]:
+    def identity(self) -> dict[str, object]:
         """What must be the same for a run to be resumed. Lists count by their content, not their path."""
         lists = {"urls": self.urls, "sites": self.sites}
-        identity: dict[str, Any] = {name: _digest(path) for name, path in lists.items() if path}
+        identity: dict[str, object] = {name: _digest(path) for name, path in lists.items() if path}
         if self.sites:
             identity |= {"follow": self.follow, "max_pages_per_site": self.max_pages_per_site}
         return identity

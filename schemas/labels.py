@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from schemas.errors import InputError
 from schemas.sheets import read_plain_or_gzip, read_sheet
@@ -20,7 +19,7 @@ class LabelledPage:
     url: str
     line: int
     records: list[LabelledRecord] = field(default_factory=list)
-    extra: dict[str, Any] = field(default_factory=dict)
+    extra: dict[str, object] = field(default_factory=dict)
     """The other keys of its JSON object."""
 
 
@@ -58,7 +57,7 @@ def _from_json_lines(path: Path, text: str) -> Iterator[LabelledPage]:
         yield LabelledPage(url.strip(), line, list(filter(None, labelled)), extra)
 
 
-def _record(written: Any, place: str) -> LabelledRecord:
+def _record(written: object, place: str) -> LabelledRecord:
     if not isinstance(written, dict):
         raise InputError(f"{place}: each record is an object of attributes, as in {_SHAPE}")
     record = {}

@@ -1,7 +1,7 @@
 """The ontology file. The docstrings of its fields become the descriptions in its JSON Schema."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -13,7 +13,7 @@ DEFAULT_PRECISION = 0.8
 ValueType = Literal["text", "number", "price", "quantity", "phone", "email", "url", "time", "date"]
 
 
-def _share(value: Any) -> Any:
+def _share(value: object) -> object:
     if isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)? ?%", value):
         value = float(value.rstrip("% ")) / 100
     elif isinstance(value, str) and re.fullmatch(r"0,\d+", value):
@@ -35,7 +35,7 @@ def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
     return bounds
 
 
-def _cardinality(value: Any) -> Any:
+def _cardinality(value: object) -> object:
     written = re.fullmatch(r"(\d+)(?:\s*(?:\.\.|-)\s*(\d+|\*|n))?", str(value).strip())
     if not written:
         raise ValueError(f"'{value}' is not a cardinality. Write 1, 0..1, 1..3 or 0..*")
@@ -46,11 +46,11 @@ def _cardinality(value: Any) -> Any:
     return f"{least}..{most}"
 
 
-def _listed(value: Any) -> Any:
+def _listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _blank_is_empty(value: Any) -> Any:
+def _blank_is_empty(value: object) -> object:
     return {} if value is None else value
 
 
@@ -251,7 +251,7 @@ class WordList(_Part):
     case_sensitive: bool = False
 
 
-def _bare_words(value: Any) -> Any:
+def _bare_words(value: object) -> object:
     return {"words": value} if isinstance(value, list) else value
 
 

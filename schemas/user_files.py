@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from bs4.dammit import UnicodeDammit
 from pydantic import BaseModel, ValidationError
@@ -54,7 +54,7 @@ class YamlFile:
     """A parsed file that can say on which line a value stands."""
 
     path: Path
-    data: Any
+    data: object
     root: Node
 
     def error(self, location: Sequence[str | int], message: str) -> InputError:

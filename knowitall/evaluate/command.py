@@ -14,7 +14,7 @@ from knowitall.evaluate.gold import read_class_lists, read_gold
 from knowitall.evaluate.measures import THRESHOLDS, Answer, Band
 from knowitall.evaluate.records import Comparison, judge_records, label_key, pages_by_url
 from knowitall.results import charts
-from knowitall.results.facts import Row, argument_classes, rows_of, select_facts, with_evidence
+from knowitall.results.facts import argument_classes, rows_of, select_facts, with_evidence
 from knowitall.results.folder import Folder
 from knowitall.results.formats import new_file, output_path, save_csv, write_json_lines
 from knowitall.results.names import resolve_names
@@ -23,6 +23,7 @@ from knowitall.results.run import DOCUMENTS, open_results
 from knowitall.results.text import counted, fact_name, heading, note, print_table
 from knowitall.review.sheet import write_sheet
 from knowitall.selection import ANY, Selection
+from schemas.codec import Row
 from schemas.errors import InputError
 from schemas.labels import read_labels
 from schemas.manifest import Manifest

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from price_parser import Price
 
 from knowitall.evaluate.measures import Answer
-from knowitall.results.facts import Row
+from schemas.codec import Row
 from schemas.identity import name_key
 from schemas.labels import LabelledPage, LabelledRecord
 

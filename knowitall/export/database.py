@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import sqlalchemy as sa
 
 from knowitall.export import tables
 from knowitall.export.tables import DATABASE_FORMAT, METADATA, RUNS
-from knowitall.results.facts import Row
 from knowitall.results.text import counted
+from schemas.codec import Row
 from schemas.errors import InputError, RunError
 from schemas.identity import content_id
 from schemas.manifest import Manifest
@@ -203,7 +203,7 @@ def _synchronise(
     return changes
 
 
-def _storable(value: Any) -> Any:
+def _storable(value: object) -> object:
     """PostgreSQL's text cannot hold a NUL."""
     if isinstance(value, list):
         return list(map(_storable, value))

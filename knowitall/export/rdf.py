@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 from typing import TextIO
 from urllib.parse import quote
 
-from knowitall.results.facts import Row
 from knowitall.selection import ACCEPTED, REJECTED
+from schemas.codec import Row
 from schemas.errors import InputError
 from schemas.identity import name_key
 

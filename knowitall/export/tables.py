@@ -4,9 +4,10 @@ from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy.types import TypeEngine
 
-from knowitall.results.facts import Row
 from knowitall.results.text import fact_name
+from schemas.codec import Row
 
 DATABASE_FORMAT = 1
 METADATA = sa.MetaData()
@@ -24,9 +25,10 @@ RUNS = sa.Table(
     sa.Column("generation", sa.Integer, nullable=False),
     sa.Column("format", sa.Integer, nullable=False),
 )
+_ColumnType = type[TypeEngine[Any]] | TypeEngine[Any]
 
 
-def _parent(table: str, key: str, **columns: Any) -> sa.Table:
+def _parent(table: str, key: str, **columns: _ColumnType) -> sa.Table:
     return sa.Table(
         table,
         METADATA,
@@ -38,7 +40,7 @@ def _parent(table: str, key: str, **columns: Any) -> sa.Table:
     )
 
 
-def _child(table: str, parent: sa.Table, **columns: Any) -> sa.Table:
+def _child(table: str, parent: sa.Table, **columns: _ColumnType) -> sa.Table:
     keys = list(parent.primary_key)
     return sa.Table(
         table,

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from knowitall.export import rdf
-from knowitall.results.facts import Row, arity, rows_of, select_facts, with_evidence
+from knowitall.results.facts import arity, rows_of, select_facts, with_evidence
 from knowitall.results.folder import Folder
 from knowitall.results.formats import (
     fact_header,
@@ -26,6 +26,7 @@ from knowitall.results.records import attribute_columns, class_names, flat_rows,
 from knowitall.results.run import open_results
 from knowitall.results.text import counted
 from knowitall.selection import Selection
+from schemas.codec import Row
 from schemas.errors import InputError
 from schemas.facts import SURE
 from schemas.manifest import Manifest

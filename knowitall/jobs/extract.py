@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from beam_pipelines.crawl import check_fetch_settings, fetch_corpus
 from beam_pipelines.extract import extract_corpus
@@ -127,7 +126,7 @@ def train(
 
 def _identity(
     checked: CheckedOntology, corpus: object, fetch: FetchSettings, read: ReadOptions, spacy_model: str | None
-) -> dict[str, Any]:
+) -> dict[str, object]:
     """Checks the settings, and gives those that must stay the same for a run to be resumed."""
     if not (corpus or fetch.wants_pages):
         raise InputError("Nothing to read: give --corpus, --urls or --sites.")
@@ -194,7 +193,7 @@ def _labels(path: Path, checked: CheckedOntology, progress: Progress) -> dict[st
     }
 
 
-def _spans(path: Path, page: LabelledPage) -> list[Any]:
+def _spans(path: Path, page: LabelledPage) -> list[tuple[str, int, int]]:
     spans = page.extra.get("spans") or []
     if not isinstance(spans, list) or any(
         not isinstance(span, list) or list(map(type, span)) != [str, int, int] for span in spans
@@ -202,4 +201,4 @@ def _spans(path: Path, page: LabelledPage) -> list[Any]:
         raise InputError(
             f'{path}:{page.line}: write spans as [["attribute", start, end]], or leave them out.'
         )
-    return spans
+    return [(name, start, end) for name, start, end in spans]

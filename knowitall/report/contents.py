@@ -10,12 +10,13 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knowitall.results.facts import Row, rows_of, with_evidence
+from knowitall.results.facts import rows_of, with_evidence
 from knowitall.results.folder import Folder
 from knowitall.results.names import fact_names
 from knowitall.results.records import in_ontology_order, record_shares
 from knowitall.results.run import DOCUMENTS, FACTS
 from knowitall.results.text import counted, value_with_unit
+from schemas.codec import Row
 from schemas.facts import DOUBTFUL, SURE
 from schemas.manifest import CycleSummary, Manifest
 

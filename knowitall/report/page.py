@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable
 from dataclasses import replace
 from importlib.resources import files
-from typing import Any
 
 import jinja2
 import pyarrow as pa
@@ -14,7 +13,7 @@ import pyarrow.compute as pc
 
 from knowitall.report.contents import every_cycle, fact_contents, record_contents, rule_yields
 from knowitall.results import charts
-from knowitall.results.facts import Row, rows_of, select_facts
+from knowitall.results.facts import rows_of, select_facts
 from knowitall.results.folder import Folder
 from knowitall.results.formats import new_file, output_path
 from knowitall.results.names import resolve_names
@@ -25,6 +24,7 @@ from knowitall.results.text import counted, fact_name, note
 from knowitall.review.sampling import estimate
 from knowitall.selection import ANY, Selection
 from knowitall.terminal import printable
+from schemas.codec import Row
 from schemas.facts import SURE
 from schemas.manifest import LEARNED_RULES, CycleSummary, Manifest
 from schemas.verdicts import standing
@@ -105,7 +105,7 @@ def _discovery(folder: Folder, manifest: Manifest, facts: pa.Table, predicates: 
 
 def _rejects(folder: Folder) -> list[Row]:
     """Each reason with its count and its first few inputs, the most frequent first."""
-    reasons: dict[str, dict[str, Any]] = {}
+    reasons: dict[str, Row] = {}
     for batch in folder.batches(REJECTS):
         for tally in pc.value_counts(batch["reason"]).to_pylist():
             own = reasons.setdefault(tally["values"], {"reason": tally["values"], "count": 0, "rows": []})

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,10 +12,9 @@ from knowitall.results.reviews import read_reviews, verdict_column
 from knowitall.results.run import EVIDENCE, FACTS
 from knowitall.results.text import counted, note
 from knowitall.selection import ACCEPTED, ANY, REJECTED, UNJUDGED, Selection
+from schemas.codec import Row as Row
 from schemas.errors import InputError
 from schemas.manifest import Manifest
-
-Row = dict[str, Any]
 
 BRIEF_COLUMNS = ("fact_id", "predicate", "arguments", "probability", "aliases", "documents")
 _BEST_FIRST = [("probability", "descending"), ("documents", "descending"), ("fact_id", "ascending")]

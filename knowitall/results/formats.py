@@ -8,11 +8,12 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from knowitall.results.folder import Folder
 from knowitall.results.text import ARGUMENT_SEPARATOR, fact_name
 from knowitall.terminal import printable
+from schemas.codec import Row
 from schemas.errors import InputError
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
@@ -20,7 +21,7 @@ _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-def cell(value: Any) -> str:
+def cell(value: str | float | list[str | None] | None) -> str:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     if value is None:
         return ""
@@ -34,23 +35,23 @@ def cell(value: Any) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[dict[str, Any]]) -> None:
+def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Row]) -> None:
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(map(cell, header))
     writer.writerows([cell(row.get(name)) for name in header] for row in rows)
 
 
-def save_csv(path: Path, header: Sequence[str], rows: Iterable[dict[str, Any]]) -> None:
+def save_csv(path: Path, header: Sequence[str], rows: Iterable[Row]) -> None:
     # Without the byte-order mark, Excel does not read a CSV file as UTF-8.
     with new_file(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as stream:
         write_csv(stream, header, rows)
 
 
-def json_text(value: Any) -> str:
+def json_text(value: object) -> str:
     return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
-def write_json_lines(stream: TextIO, rows: Iterable[dict[str, Any]]) -> None:
+def write_json_lines(stream: TextIO, rows: Iterable[Row]) -> None:
     stream.writelines(json_text(row) + "\n" for row in rows)
 
 
@@ -59,10 +60,10 @@ def fact_header(arity: int | None) -> list[str]:
     return ["fact_id", "predicate", "name", *arguments, "probability", "verdict", "documents", "aliases"]
 
 
-def flat_fact(fact: dict[str, Any]) -> dict[str, Any]:
+def flat_fact(fact: Row) -> Row:
     """With `name`, a column for each argument, and the `sentence` and `url` of the first mention."""
     arguments = {f"argument_{number}": name for number, name in enumerate(fact["arguments"], 1)}
-    first: dict[str, Any] = next(iter(fact.get("evidence", ())), {})
+    first: Row = next(iter(fact.get("evidence", ())), {})
     source = {"sentence": first.get("sentence"), "url": first.get("url")}
     return {
         **fact,

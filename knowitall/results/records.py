@@ -6,23 +6,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, time
 from decimal import Decimal
-from typing import Any
 from urllib.parse import quote
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knowitall.results.facts import Row, all_of, rows_of
+from knowitall.results.facts import all_of, rows_of
 from knowitall.results.folder import Folder
 from knowitall.results.names import any_item, has_text, resolve_names
 from knowitall.results.run import RECORDS
 from knowitall.results.text import note
 from knowitall.selection import Selection
+from schemas.codec import Row
 from schemas.errors import InputError
 from schemas.manifest import Manifest
 
 _PRICE = pa.decimal128(28, 8)
-_TYPES: dict[str, tuple[pa.DataType, Callable[[str], Any]]] = {
+_TYPES: dict[str, tuple[pa.DataType, Callable[[str], object]]] = {
     "price": (_PRICE, Decimal),
     "integer": (pa.int64(), int),
     "number": (pa.float64(), float),
@@ -162,7 +162,7 @@ def flat_rows(records: pa.Table, columns: Sequence[Column], typed: bool = False)
         )
 
 
-def _convert(value: str, column: Column, dropped: Counter[str]) -> Any:
+def _convert(value: str, column: Column, dropped: Counter[str]) -> object:
     if column.type not in _TYPES:
         return value
     kind, parse = _TYPES[column.type]

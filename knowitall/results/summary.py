@@ -3,7 +3,6 @@
 import heapq
 import shlex
 from collections import Counter
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,6 +15,7 @@ from knowitall.results.run import FACTS, RECORDS, read_manifest
 from knowitall.results.text import counted, fact_name, heading, print_table, value_with_unit
 from knowitall.selection import REJECTED
 from knowitall.terminal import printable
+from schemas.codec import Row
 from schemas.facts import SURE
 from schemas.manifest import Manifest
 
@@ -44,7 +44,7 @@ def print_summary(path: str) -> None:
 
 def _print_facts(folder: Folder, manifest: Manifest) -> None:
     order = [("probability", "descending"), ("documents", "descending"), ("fact_id", "ascending")]
-    best: dict[str, list[dict[str, Any]]] = {predicate: [] for predicate in manifest.predicates}
+    best: dict[str, list[Row]] = {predicate: [] for predicate in manifest.predicates}
     verdicts = read_reviews(folder).verdicts
     for batch in map(pa.table, folder.batches(FACTS, BRIEF_COLUMNS)):
         kept = batch.filter(pc.invert(pc.is_in(verdict_column(batch, verdicts), pa.array([REJECTED]))))
@@ -68,7 +68,7 @@ def _print_facts(folder: Folder, manifest: Manifest) -> None:
 def _print_records(folder: Folder, manifest: Manifest) -> None:
     whole: Counter[str] = Counter()
     alone: Counter[str] = Counter()
-    best: dict[str, list[dict[str, Any]]] = {}
+    best: dict[str, list[Row]] = {}
     for batch in folder.batches(RECORDS, ["class", "probability", "attributes", "standalone"]):
         for name in pc.unique(batch["class"]).to_pylist():
             own = batch.filter(pc.equal(batch["class"], name))
@@ -90,7 +90,7 @@ def _print_records(folder: Folder, manifest: Manifest) -> None:
         print()
 
 
-def _record_line(manifest: Manifest, record: dict[str, Any]) -> str:
+def _record_line(manifest: Manifest, record: Row) -> str:
     return "; ".join(
         f"{item['name']}: {value_with_unit(item)}" for item in in_ontology_order(manifest, record)
     )

@@ -4,12 +4,12 @@ import os
 import shutil
 import sys
 from collections.abc import Collection, Sequence
-from typing import Any
 from urllib.parse import unquote
 
 from rich.cells import cell_len, set_cell_size
 
 from knowitall.terminal import printable
+from schemas.codec import Row
 
 ARGUMENT_SEPARATOR = " | "
 _STYLES = {"bold": "1", "dim": "2", "green": "32", "red": "31", "mark": "1;33"}
@@ -20,7 +20,7 @@ def fact_name(arguments: Sequence[str]) -> str:
     return ARGUMENT_SEPARATOR.join(arguments)
 
 
-def value_with_unit(attribute: dict[str, Any]) -> str:
+def value_with_unit(attribute: Row) -> str:
     return f"{attribute['value']} {attribute['unit'] or ''}".rstrip()
 
 

@@ -1,14 +1,13 @@
 """Corpus reading as PTransforms."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import apache_beam as beam
 
-from schemas.corpus import CorpusFile, Page, ReadOptions
+from schemas.corpus import CorpusFile, Page, ReadOptions, Reject
 from transforms.corpus.documents import to_document
 from transforms.corpus.formats import read_slice
-from transforms.corpus.listing import pack
+from transforms.corpus.listing import WorkUnit, pack
 from transforms.corpus.sampling import choose_files, keeps
 from transforms.storage.beam import MultiOutput, Outcome, SplitRejects, Spread
 
@@ -23,14 +22,14 @@ class ReadPages(MultiOutput):
         self._units += [(unit, options.sample) for unit in pack(sample.thinned, workers)]
         self._options = options
 
-    def expand(self, begin: Any) -> Outcome:
+    def expand(self, begin: beam.pvalue.PBegin) -> Outcome:
         outcome: Outcome = (
             begin | Spread(self._units) | beam.FlatMap(_read_unit, self._options) | SplitRejects()
         )
         return outcome
 
 
-def _read_unit(work: Any, options: ReadOptions) -> Iterator[Any]:
+def _read_unit(work: tuple[WorkUnit, float], options: ReadOptions) -> Iterator[Page | Reject]:
     unit, share = work
     for piece in unit.slices:
         for read in read_slice(piece, options):

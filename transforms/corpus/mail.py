@@ -5,9 +5,9 @@ import mimetypes
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from itertools import groupby
-from typing import IO, Any
+from typing import IO
 
 from schemas.corpus import Page, ReadOptions, Reject
 from transforms.corpus.payloads import DOCX, STAGE, page_from_payload, too_large
@@ -78,10 +78,11 @@ def _pages(message: EmailMessage, url: str, options: ReadOptions) -> Iterator[Pa
         yield Reject(url, STAGE, "unreadable message", "its parts cannot be told apart")
 
 
-def _leaves(part: Any) -> Iterator[Any]:
+def _leaves(part: MIMEPart) -> Iterator[MIMEPart]:
     """Of alternatives, only the one that would be shown."""
     if part.get_content_type() == "multipart/alternative":
-        yield from filter(lambda shown: shown is not None, [part.get_body(("html", "plain"))])
+        if (shown := part.get_body(("html", "plain"))) is not None:
+            yield shown
     elif part.get_content_maintype() == "multipart":
         for inner in part.iter_parts():
             yield from _leaves(inner)
@@ -89,10 +90,11 @@ def _leaves(part: Any) -> Iterator[Any]:
         yield part
 
 
-def _page(part: Any, url: str, kind: str, options: ReadOptions) -> Page | Reject:
+def _page(part: MIMEPart, url: str, kind: str, options: ReadOptions) -> Page | Reject:
     charset = part.get_content_charset()
     content_type = f"{kind}; charset={charset}" if charset and charset != "us-ascii" else kind
-    return page_from_payload(url, part.get_payload(decode=True) or b"", content_type, options)
+    payload = part.get_payload(decode=True)
+    return page_from_payload(url, payload if isinstance(payload, bytes) else b"", content_type, options)
 
 
 def _unquoted(text: str) -> str:

@@ -9,9 +9,14 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from html import escape
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from schemas.corpus import Page, ReadOptions
+
+if TYPE_CHECKING:
+    from docx.document import Document
+    from docx.oxml.xmlchemy import BaseOxmlElement
 
 INSTALL = "install knowitall's office extra, as with: pip install '.[office]'"
 USE_OCR = "add a text layer with an OCR tool, such as OCRmyPDF"
@@ -36,7 +41,7 @@ class Unreadable(Exception):
     """Its arguments are a Reject's reason and detail."""
 
 
-def _library(name: str) -> Any:
+def _library(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
     except ImportError as error:
@@ -116,7 +121,7 @@ def read_docx(url: str, site: str, data: bytes, options: ReadOptions) -> Page:
 class _WordToHtml:
     """A form feed stands where the author broke a page, and where Word did when it last laid them out."""
 
-    def __init__(self, document: Any) -> None:
+    def __init__(self, document: "Document") -> None:
         self.pieces: list[str] = []
         self._open: list[str] = []
         self._turned = False
@@ -125,7 +130,7 @@ class _WordToHtml:
         self._italic_styles = set(styles.xpath("w:style[w:rPr/w:i]/@w:styleId"))
         self._list_styles = set(styles.xpath("w:style[w:pPr/w:numPr]/@w:styleId"))
 
-    def write(self, parent: Any) -> None:
+    def write(self, parent: "BaseOxmlElement") -> None:
         in_list = False
         for element in parent.iterchildren("{*}*"):
             name = element.tag.rpartition("}")[2]
@@ -149,7 +154,7 @@ class _WordToHtml:
         if in_list:
             self._close()
 
-    def _tag(self, name: str, element: Any) -> str | None:
+    def _tag(self, name: str, element: "BaseOxmlElement") -> str | None:
         if element.tag == _WORD + "r":
             own = element.rPr.i if element.rPr is not None else None
             return "i" if (element.style in self._italic_styles if own is None else own.val) else None

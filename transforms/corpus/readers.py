@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import orjson
 import pyarrow as pa
@@ -177,7 +177,7 @@ def read_parquet(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> I
                 yield Reject(f"{path} rows {start + 1} to {end}", STAGE, "unreadable rows", str(error)[:200])
 
 
-def _field(row: Mapping[str, Any], name: str) -> Any:
+def _field(row: Mapping[str, object], name: str) -> object:
     """By its exact name, else in any case, else as a dotted path into nested objects."""
     if name in row:
         return row[name]
@@ -200,7 +200,7 @@ def _no_text(source: str, fields: list[str], options: ReadOptions) -> Reject:
 
 
 def _page_from_row(
-    row: Any, source: str, default_url: str, options: ReadOptions, scrub: bool = False
+    row: object, source: str, default_url: str, options: ReadOptions, scrub: bool = False
 ) -> Page | Reject:
     if not isinstance(row, dict):
         return Reject(source, STAGE, "bad JSON line", "expected one object a line")

@@ -2,7 +2,10 @@
 
 import re
 from functools import cache, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
 
 _HOST = re.compile(r"https?://(?:[^/?#@]*@)?(\[[^\]]*\]|[^/:?#]+)(:\d+)?", re.IGNORECASE)
 
@@ -22,7 +25,7 @@ def _site(host: str, port: str) -> str:
 
 
 @cache
-def _public_suffixes() -> Any:
+def _public_suffixes() -> "PublicSuffixList":
     from publicsuffixlist import PublicSuffixList
 
     return PublicSuffixList()

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecord
 
 from schemas.corpus import Page, ReadOptions, Reject, language_code
 from transforms.corpus.payloads import STAGE, page_from_payload
@@ -96,7 +97,9 @@ def _captures(
         raise watched.cut_off
 
 
-def _read_record(record: Any, piece: FileSlice, options: ReadOptions) -> _Capture | tuple[str, str] | None:
+def _read_record(
+    record: ArcWarcRecord, piece: FileSlice, options: ReadOptions
+) -> _Capture | tuple[str, str] | None:
     header, http = record.rec_headers.get_header, record.http_headers
     target = header("WARC-Target-URI") or piece.url
     url = header(REQUESTED_URI) or target

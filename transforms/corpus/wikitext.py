@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from html import escape
 from itertools import groupby
-from typing import Any
 
 import mwparserfromhell
 from mwparserfromhell import nodes
+from mwparserfromhell.wikicode import Wikicode
 
 from schemas.corpus import Page
 from transforms.corpus.html import NestedTooDeeply
@@ -90,11 +90,11 @@ def _italics(line: str) -> str:
     return "".join(pieces) + ("</i>" if inside else "")
 
 
-def _render(code: Any) -> str:
+def _render(code: Wikicode | None) -> str:
     return "".join(map(_render_node, code.nodes)) if code is not None else ""
 
 
-def _render_node(node: Any) -> str:
+def _render_node(node: nodes.Node) -> str:
     if isinstance(node, nodes.Text):
         return escape(node.value, quote=False)
     if isinstance(node, nodes.Wikilink):
@@ -117,7 +117,7 @@ def _render_node(node: Any) -> str:
     return str(node) if isinstance(node, nodes.HTMLEntity) else ""
 
 
-def _render_tag(node: Any) -> str:
+def _render_tag(node: nodes.Tag) -> str:
     name = str(node.tag).strip().lower()
     if name in ("li", "dt", "dd"):
         return _ITEM if node.wiki_markup else f"<li>{_render(node.contents)}</li>"

@@ -5,14 +5,13 @@ with a rate has one lane, which is how the rate holds however many workers there
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import apache_beam as beam
 
-from schemas.corpus import Reject
+from schemas.corpus import Document, Reject
 from schemas.fetch import FetchSettings
 from schemas.identity import hash64
-from schemas.search import CountRequest, QueryProgress, QuerySlice, SearchHit
+from schemas.search import CountRequest, HitCounts, QueryProgress, QuerySlice, SearchHit
 from transforms.corpus.beam import ConvertToDocuments
 from transforms.engines.counting import answer_counts
 from transforms.engines.engine import Hit, PageStore
@@ -28,7 +27,7 @@ _PAGES_A_TASK = 50
 
 Lane = tuple[int, int]
 """An engine's number, and a lane's within it."""
-_IN_LANE = tuple[Lane, Any]
+_Readable = Reject | tuple[int, Sequence[Hit]]
 
 
 def lanes_of(source: Source) -> int:
@@ -46,9 +45,9 @@ class RemoteFinder:
     def search(self, slices: beam.PCollection, scratch: str) -> Searched:
         mixed = (
             slices
-            | "Gather" >> beam.Map(lambda piece: (0, piece)).with_output_types(tuple[int, Any])
+            | "Gather" >> beam.Map(lambda piece: (0, piece)).with_output_types(tuple[int, QuerySlice])
             | "Together" >> beam.GroupByKey()
-            | "Deal" >> beam.FlatMap(_deal, self._lanes).with_output_types(_IN_LANE)
+            | "Deal" >> beam.FlatMap(_deal, self._lanes)
             | "Lanes" >> beam.GroupByKey()
             | "Search" >> beam.FlatMap(_search, self._sources)
         )
@@ -58,7 +57,7 @@ class RemoteFinder:
         elsewhere, stored = hits | "ByKeeper" >> beam.Partition(lambda hit, _: int(bool(hit.locator)), 2)
         from_engines: Outcome = (
             stored
-            | "Route" >> beam.Map(_route_hit, self._lanes).with_output_types(_IN_LANE)
+            | "Route" >> beam.Map(_route_hit, self._lanes)
             | "Lanes" >> beam.GroupByKey()
             | "Download" >> beam.FlatMap(_download, self._sources)
             # Only the requests must stay in their lane. Reading the pages, and what follows, need not.
@@ -81,14 +80,16 @@ def _deal(group: tuple[int, Iterable[QuerySlice]], lanes: Sequence[int]) -> Iter
         yield (engine, hash64(*piece.query.phrases) % lanes[engine]), piece
 
 
-def _search(group: tuple[Lane, Iterable[QuerySlice]], sources: Sequence[Source]) -> Iterator[Any]:
+def _search(
+    group: tuple[Lane, Iterable[QuerySlice]], sources: Sequence[Source]
+) -> Iterator[SearchHit | QueryProgress | Reject]:
     (engine, _), slices = group
     with sources[engine].open() as session:
         for piece in slices:
             yield from take_slice(session, piece)
 
 
-def _kind_of_search_output(element: Any, _: int) -> int:
+def _kind_of_search_output(element: SearchHit | QueryProgress | Reject, _: int) -> int:
     return (SearchHit, QueryProgress, Reject).index(type(element))
 
 
@@ -97,7 +98,9 @@ def _route_hit(hit: SearchHit, lanes: Sequence[int]) -> tuple[Lane, tuple[str, s
     return (int(engine), hash64(hit.url) % lanes[int(engine)]), (hit.url, locator)
 
 
-def _download(group: tuple[Lane, Iterable[tuple[str, str]]], sources: Sequence[Source]) -> Iterator[Any]:
+def _download(
+    group: tuple[Lane, Iterable[tuple[str, str]]], sources: Sequence[Source]
+) -> Iterator[_Readable]:
     (engine, _), hits = group
     cached = []
     with sources[engine].open() as session:
@@ -109,7 +112,7 @@ def _download(group: tuple[Lane, Iterable[tuple[str, str]]], sources: Sequence[S
     yield from ((engine, batch) for batch in batched(cached, _PAGES_A_TASK))
 
 
-def _read(task: Reject | tuple[int, Sequence[Hit]], sources: Sequence[Source]) -> Iterator[Any]:
+def _read(task: _Readable, sources: Sequence[Source]) -> Iterator[Document | Reject]:
     if isinstance(task, Reject):
         yield task
         return
@@ -126,7 +129,7 @@ class RemoteCounter:
     def count(self, requests: beam.PCollection, scratch: str) -> Outcome:
         outcome: Outcome = (
             requests
-            | "Route" >> beam.Map(_route_count, self._lanes).with_output_types(tuple[int, Any])
+            | "Route" >> beam.Map(_route_count, self._lanes)
             | "Lanes" >> beam.GroupByKey()
             | "Count" >> beam.FlatMap(_count, self._source)
             | SplitRejects()
@@ -138,6 +141,6 @@ def _route_count(request: CountRequest, lanes: int) -> tuple[int, CountRequest]:
     return hash64(*request.names) % lanes, request
 
 
-def _count(group: tuple[int, Iterable[CountRequest]], source: Source) -> Iterator[Any]:
+def _count(group: tuple[int, Iterable[CountRequest]], source: Source) -> Iterator[HitCounts | Reject]:
     with source.open() as session:
         yield from answer_counts(session, group[1])

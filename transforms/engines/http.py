@@ -15,6 +15,9 @@ from transforms.fetch.retry import RequestFailed, TransientFailure, raise_if_tra
 MAX_REPLY_BYTES = 256 * 2**20
 _EXCERPT_BYTES = 2000
 
+JsonObject = dict[str, Any]
+"""Part of a reply, unchecked. `Caller` reports one that lacks the expected fields."""
+
 
 class EngineUnusable(Exception):
     """No request will succeed until the user does what the message says."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from typing import Any
 
 import apache_beam as beam
 from apache_beam.transforms.window import GlobalWindows
+from apache_beam.utils.windowed_value import WindowedValue
 
 from schemas.corpus import Document, Reject
 from schemas.errors import RunError
@@ -24,7 +24,7 @@ def create_index(source: Source) -> None:
     with source.open() as session:
         engine, url = session.engine, source.spec.target
 
-        def create() -> Any:
+        def create() -> object:
             reply = engine.http.request("PUT", url, json=layout.definition())
             if b"resource_already_exists" not in reply.body:
                 if reply.status == 400:
@@ -56,7 +56,7 @@ def _precedence(url: str) -> int:
     return hash64(url) >> 2
 
 
-def _action(document: Document) -> dict[str, Any]:
+def _action(document: Document) -> dict[str, object]:
     """Of copies of a text, the index keeps the same one in whatever order they arrive. The others get 409."""
     return {
         "index": {"_id": document.id, "version": _precedence(document.url), "version_type": "external_gte"}
@@ -118,7 +118,7 @@ class _Send(beam.DoFn):
             self._flush() if self._characters >= BULK_CHARACTERS or len(self._batch) >= BULK_DOCUMENTS else []
         )
 
-    def finish_bundle(self) -> Iterator[Any]:
+    def finish_bundle(self) -> Iterator[WindowedValue]:
         with self._open:
             yield from map(GlobalWindows.windowed_value, self._flush())
 

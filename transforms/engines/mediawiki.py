@@ -10,7 +10,7 @@ from schemas.engines import EngineSpec
 from schemas.search import Query
 from transforms.corpus.wikitext import wikitext_page
 from transforms.engines.engine import Counter, Hit, Limits, PageStore, Results, Searcher
-from transforms.engines.http import EngineUnusable
+from transforms.engines.http import EngineUnusable, JsonObject
 from transforms.engines.options import web_address
 from transforms.engines.syntax import query_string
 from transforms.fetch.retry import RequestFailed, TransientFailure, retry_after
@@ -79,7 +79,7 @@ class MediaWiki(Searcher, Counter, PageStore):
     def render(self, page: Page) -> Page:
         return wikitext_page(page.url, page.title, page.text)
 
-    def _search(self, query: Query, **parameters: Any) -> Any:
+    def _search(self, query: Query, **parameters: str | int) -> Any:
         text = query_string(query)
         body = self._ask(
             list="search", srsearch=text, srwhat="text", srinfo="totalhits", srprop="", **parameters
@@ -90,7 +90,7 @@ class MediaWiki(Searcher, Counter, PageStore):
                 raise TransientFailure("partial result", warning.get("text") or warning["code"])
         return body
 
-    def _ask(self, **parameters: Any) -> Any:
+    def _ask(self, **parameters: str | int) -> Any:
         reply = self.http.request("GET", self._url, params={**_COMMON, **parameters})
         body = reply.json()
         for error in body.get("errors") or ([body["error"]] if "error" in body else []):
@@ -105,7 +105,7 @@ class MediaWiki(Searcher, Counter, PageStore):
         return body
 
 
-def _page(hit: Hit, found: dict[str, Any]) -> Page | RequestFailed:
+def _page(hit: Hit, found: JsonObject) -> Page | RequestFailed:
     if found.get("missing"):
         return RequestFailed("page is gone")
     if not found.get("revisions"):  # The reply was full before its turn came.

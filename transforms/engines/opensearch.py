@@ -15,7 +15,7 @@ from schemas.search import Query
 from transforms.corpus.sites import site_of
 from transforms.engines import opensearch_layout as layout
 from transforms.engines.engine import Counter, Hit, Limits, PageStore, Results, Searcher
-from transforms.engines.http import EngineUnusable, Reply
+from transforms.engines.http import EngineUnusable, JsonObject, Reply
 from transforms.engines.options import MAX_PAGE_SIZE, web_address
 from transforms.fetch.retry import RequestFailed, TransientFailure
 
@@ -53,7 +53,7 @@ class OpenSearch(Searcher, Counter, PageStore):
             return {"Authorization": "Basic " + base64.b64encode(f"{user}:{key}".encode()).decode()}
         return {"Authorization": f"{'ApiKey' if self.spec.name == 'elasticsearch' else 'Bearer'} {key}"}
 
-    def inspect(self) -> dict[str, Any]:
+    def inspect(self) -> dict[str, object]:
         """The size and the latest write tell a changed index, whose cached replies no longer hold."""
         with_text = {"bool": {"must": {"match_all": {}}, "should": {"exists": {"field": self._text}}}}
         latest = {"latest": {"max": {"field": "_seq_no"}}}
@@ -160,12 +160,12 @@ class OpenSearch(Searcher, Counter, PageStore):
         sources = {_locator(it): it.get("_source", {}) for it in found["hits"]["hits"]}
         return [self._page(hit, sources.get(hit.locator)) for hit in hits]
 
-    def send_lines(self, endpoint: str, lines: Iterable[Any]) -> Any:
+    def send_lines(self, endpoint: str, lines: Iterable[object]) -> JsonObject:
         data = b"".join(orjson.dumps(line) + b"\n" for line in lines)
         headers = {"Content-Type": "application/x-ndjson"}
         return _body(self.http.request("POST", f"{self.spec.target}/{endpoint}", data=data, headers=headers))
 
-    def _search(self, request: Mapping[str, Any]) -> Any:
+    def _search(self, request: Mapping[str, object]) -> JsonObject:
         body = _body(
             self.http.request("POST", f"{self.spec.target}/_search", params=_PREFERENCE, json=request)
         )
@@ -173,20 +173,20 @@ class OpenSearch(Searcher, Counter, PageStore):
             raise failure
         return body
 
-    def _query(self, query: Query) -> dict[str, Any]:
+    def _query(self, query: Query) -> dict[str, object]:
         """Phrases are values in the request, and are never parsed as syntax."""
 
-        def match(phrase: str) -> dict[str, Any]:
+        def match(phrase: str) -> dict[str, object]:
             return layout.match(phrase) if self._loaded else {"match_phrase": {self._text: phrase}}
 
         return {"bool": {"must": [*map(match, query.phrases)], "must_not": [*map(match, query.excluded)]}}
 
-    def _hit(self, found: dict[str, Any]) -> Hit:
+    def _hit(self, found: JsonObject) -> Hit:
         """Named by its place in the index, since the passages of one page may share a URL."""
         server = self.spec.target.rpartition("/")[0]
         return Hit(f"{server}/{found['_index']}/_doc/{quote(found['_id'], '')}", _locator(found))
 
-    def _page(self, hit: Hit, source: dict[str, Any] | None) -> Page | Document | RequestFailed:
+    def _page(self, hit: Hit, source: JsonObject | None) -> Page | Document | RequestFailed:
         if source is None:
             return RequestFailed("page is gone")
         if self._loaded:
@@ -195,11 +195,11 @@ class OpenSearch(Searcher, Counter, PageStore):
         return Page(url or hit.url, _field(source, self._title), site_of(url), _field(source, self._text))
 
 
-def _locator(found: dict[str, Any]) -> str:
+def _locator(found: JsonObject) -> str:
     return f"{found['_index']}/{found['_id']}"
 
 
-def _field(value: Any, path: str) -> str:
+def _field(value: object, path: str) -> str:
     """The text at a dotted path, with one line for each item of an array."""
     if isinstance(value, list):
         return "\n".join(filter(None, (_field(item, path) for item in value)))
@@ -209,13 +209,14 @@ def _field(value: Any, path: str) -> str:
     return "\n".join(filter(None, (_field(value[key], path[len(key) + 1 :]) for key in keys)))
 
 
-def _body(reply: Reply) -> Any:
+def _body(reply: Reply) -> JsonObject:
     if reply.status == 404 and b"index_not_found" in reply.body:
         raise EngineUnusable("there is no such index. Check its name.")
-    return reply.json()
+    body: JsonObject = reply.json()
+    return body
 
 
-def _failure(body: dict[str, Any]) -> RequestFailed | None:
+def _failure(body: JsonObject) -> RequestFailed | None:
     if "error" in body:
         return item_failure(body)
     shards = body["_shards"]
@@ -228,12 +229,12 @@ def _failure(body: dict[str, Any]) -> RequestFailed | None:
     return None
 
 
-def item_failure(item: dict[str, Any]) -> RequestFailed:
+def item_failure(item: JsonObject) -> RequestFailed:
     """The failure of one item of a bulk request."""
     kind = RequestFailed if item.get("status") == 400 else TransientFailure
     return kind("error in the reply", orjson.dumps(item["error"]).decode())
 
 
-def _exact(total: dict[str, Any]) -> int | RequestFailed:
+def _exact(total: JsonObject) -> int | RequestFailed:
     count: int = total["value"]
     return count if total["relation"] == "eq" else RequestFailed("inexact count", f"at least {count:,}")

@@ -1,7 +1,6 @@
 """The index that `knowitall index` loads. It is analysed as the embedded engine's is, so counts agree."""
 
 import re
-from typing import Any
 
 from schemas.codec import to_row
 from schemas.corpus import Document
@@ -15,7 +14,7 @@ _MAX_WORD_CHARACTERS = 79
 _WORD = re.compile(r"[^\W_]+")
 
 
-def definition() -> dict[str, Any]:
+def definition() -> dict[str, object]:
     analysis = {
         "tokenizer": {"words": {"type": "pattern", "pattern": r"[^\p{IsAlphabetic}\p{N}]+"}},
         "filter": {"short": {"type": "length", "max": _MAX_WORD_CHARACTERS}},
@@ -32,12 +31,12 @@ def definition() -> dict[str, Any]:
     }
 
 
-def stored_form(document: Document) -> dict[str, Any]:
+def stored_form(document: Document) -> dict[str, object]:
     """No phrase runs from one item of an array into the next."""
     return {**to_row(document), STAMP: FORMAT, _SEARCHED: split_sentences(document.text)}
 
 
-def match(phrase: str) -> dict[str, Any]:
+def match(phrase: str) -> dict[str, object]:
     """Case counts, except that a phrase in lower case may also stand at the start of a sentence."""
     forms = [phrase]
     if (first := _WORD.search(phrase)) and first[0].islower():

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 from urllib.parse import urlsplit
 
 from schemas.engines import EngineSpec
@@ -17,7 +17,13 @@ _RATE = re.compile(r"(\d*\.?\d+)\s*(?:/\s*(s|min|h))?")
 _SECONDS = {None: 1, "s": 1, "min": 60, "h": 3600}
 
 
-def apply_options(spec: EngineSpec, own: Sequence[str]) -> dict[str, Any]:
+class LimitChanges(TypedDict, total=False):
+    rate: float | None
+    page_size: int
+    window: int
+
+
+def apply_options(spec: EngineSpec, own: Sequence[str]) -> LimitChanges:
     """Check the options, and give the fields of Limits that they set."""
     known = (*COMMON_OPTIONS, *own)
     for name, value in spec.options.items():
@@ -26,7 +32,7 @@ def apply_options(spec: EngineSpec, own: Sequence[str]) -> dict[str, Any]:
         if not value:
             raise spec.error(f"{name}= has no value. Give one, or leave the option out.")
     whole_option(spec, "retries", 0, 0, MAX_RETRIES)
-    changes: dict[str, Any] = {}
+    changes: LimitChanges = {}
     if "rate" in spec.options:
         changes["rate"] = _rate(spec)
     if "page" in spec.options:

@@ -20,6 +20,7 @@ from transforms.fetch.cache import Cache
 from transforms.fetch.retry import RequestFailed, TransientFailure
 
 Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 
 NOT_CACHED = "not in the cache"
 
@@ -30,7 +31,7 @@ class Source:
 
     spec: EngineSpec
     settings: FetchSettings
-    learned: dict[str, Any] = field(default_factory=dict)
+    learned: dict[str, object] = field(default_factory=dict)
 
     def engine(self) -> Engine:
         engine = make_engine(self.spec, self.settings.contact)
@@ -54,9 +55,9 @@ class Session:
         self.caller = Caller(self.engine, source.settings.attempts, source.settings.backoff)
         self._cache = Cache(source.settings.cache, "engines")
 
-    def inspect(self) -> dict[str, Any]:
+    def inspect(self) -> dict[str, object]:
         """Check that the engine answers, and learn what it has to tell. Offline, recall that."""
-        learned: dict[str, Any] | None = self._recall("inspect")
+        learned: dict[str, object] | None = self._recall("inspect")
         if self._offline:
             if learned is None:
                 raise self._source.spec.error(
@@ -107,7 +108,7 @@ class Session:
             else:
                 missing.append(hit)
         for batch in batched(missing, engine.limits.pages_per_request):
-            pages: list[Any] = [None] * len(batch)
+            pages: list[Page | Document | RequestFailed | None] = [None] * len(batch)
             self._fill(pages, batch, engine.pages)
             for hit, page in zip(batch, pages, strict=True):
                 if not isinstance(page, RequestFailed):
@@ -134,30 +135,33 @@ class Session:
         return [it.text for it in documents if isinstance(it, Document)]
 
     def _fill(
-        self, answers: list[Any], items: Sequence[Item], request: Callable[[Sequence[Item]], Sequence[Any]]
+        self,
+        answers: list[Answer | RequestFailed | None],
+        items: Sequence[Item],
+        request: Callable[[Sequence[Item]], Sequence[Answer | RequestFailed]],
     ) -> bool:
         """Replace each None by an answer or a failure. Says whether any answer is new."""
         places = [place for place, answer in enumerate(answers) if answer is None]
         if self._offline:
-            given: Sequence[Any] = [RequestFailed(NOT_CACHED)] * len(places)
+            given: Sequence[Answer | RequestFailed] = [RequestFailed(NOT_CACHED)] * len(places)
         else:
             given = self.caller.call_for_each(request, [items[place] for place in places])
         for place, answer in zip(places, given, strict=True):
             answers[place] = answer
         return any(not isinstance(answer, RequestFailed) for answer in given)
 
-    def _recall(self, *key: Any) -> Any:
+    def _recall(self, *key: object) -> Any:
         stored = self._cache.get(self._key(key))
         return None if stored is None else orjson.loads(stored)
 
-    def _remember(self, value: Any, *key: Any) -> None:
+    def _remember(self, value: object, *key: object) -> None:
         self._cache.put(self._key(key), orjson.dumps(value))
 
-    def _key(self, key: Sequence[Any]) -> str:
+    def _key(self, key: Sequence[object]) -> str:
         return ascii((self._source.spec.identity, sorted(self._source.learned.items()), *key))
 
 
-def _checked(count: Any) -> int | RequestFailed:
+def _checked(count: object) -> int | RequestFailed:
     if isinstance(count, RequestFailed) or (type(count) is int and count >= 0):
         return count
     return TransientFailure("unreadable reply", f"expected a count, not {count!r}")

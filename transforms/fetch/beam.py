@@ -8,11 +8,12 @@ import uuid
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
-from typing import Any, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import GoogleCloudOptions
 from apache_beam.transforms.window import GlobalWindows
+from apache_beam.utils.windowed_value import WindowedValue
 
 from schemas.corpus import Page, Reject
 from schemas.errors import InputError
@@ -27,6 +28,8 @@ from transforms.storage.beam import MultiOutput, Outcome, SplitRejects
 HOSTS_AT_ONCE = 64
 # Beam has no loops, so this many rounds are laid out. A job takes another each time it changes host.
 ROUNDS = 10
+
+_Visited = Receipt | Failure | Job
 
 
 class _Choices(TypedDict, total=False):
@@ -85,7 +88,7 @@ def _new_folder(pipeline: beam.Pipeline) -> str:
     return folder
 
 
-def _read(outcome: Any, settings: FetchSettings) -> Iterable[Page | Reject]:
+def _read(outcome: Receipt | Failure, settings: FetchSettings) -> Iterable[Page | Reject]:
     if isinstance(outcome, Failure):
         return [outcome.reject]
     if response := ResponseCache(str(settings.cache)).get(outcome.final_url):
@@ -107,14 +110,14 @@ class VisitHosts(beam.PTransform):
             finished.append(done)
             mixed = (
                 jobs
-                | f"Key{number}" >> beam.Map(lambda job: (job.host, job)).with_output_types(tuple[str, Any])
+                | f"Key{number}" >> beam.Map(lambda job: (job.host, job)).with_output_types(tuple[str, Job])
                 | f"Group{number}" >> beam.GroupByKey()
                 | f"Visit{number}" >> beam.ParDo(_Visit(self._settings, last=number == ROUNDS))
             )
         return [*finished, mixed] | beam.Flatten()
 
 
-def _is_job(element: Any, _: int) -> int:
+def _is_job(element: _Visited, _: int) -> int:
     return int(isinstance(element, Job))
 
 
@@ -127,19 +130,19 @@ class _Visit(beam.DoFn):
     def start_bundle(self) -> None:
         self._pool = ThreadPoolExecutor(HOSTS_AT_ONCE, "visit")
         self._stop = threading.Event()
-        self._running: set[Future[list[Receipt | Failure | Job]]] = set()
+        self._running: set[Future[list[_Visited]]] = set()
 
-    def process(self, group: tuple[str, Iterable[Any]]) -> Iterator[Any]:
+    def process(self, group: tuple[str, Iterable[Job]]) -> Iterator[_Visited]:
         host, jobs = group
         arguments = host, list(jobs), self._settings, str(self._settings.cache), self._stop, self._last
         self._running.add(self._pool.submit(visit_host, *arguments))
         yield from self._collect(HOSTS_AT_ONCE)
 
-    def finish_bundle(self) -> Iterator[Any]:
+    def finish_bundle(self) -> Iterator[WindowedValue]:
         yield from map(GlobalWindows.windowed_value, self._collect(0))
         self._pool.shutdown()
 
-    def _collect(self, leave: int) -> Iterator[Any]:
+    def _collect(self, leave: int) -> Iterator[_Visited]:
         try:
             while len(self._running) > leave:
                 done, self._running = wait(self._running, return_when=FIRST_COMPLETED)

@@ -49,7 +49,7 @@ class _Adapter(HTTPAdapter):
             pool["ssl_context"] = _tls_context(bundle or requests.utils.DEFAULT_CA_BUNDLE_PATH)
         return host, pool
 
-    def cert_verify(self, *args: Any, **kwargs: Any) -> None:
+    def cert_verify(self, *args: object, **kwargs: object) -> None:
         """The shared context verifies. Here requests would load the authorities again for each connection."""
 
     def get_connection_with_tls_context(self, *args: Any, **kwargs: Any) -> Any:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import apache_beam as beam
 
@@ -72,7 +72,9 @@ class ExtractRecords(MultiOutput):
         return Extracted(*(mixed | beam.Partition(lambda row, _: _KINDS.index(type(row)), len(_KINDS))))
 
 
-def extract_site(pages: Sequence[Page], source: ExtractorSource, induce: bool) -> Iterator[Any]:
+def extract_site(
+    pages: Sequence[Page], source: ExtractorSource, induce: bool
+) -> Iterator[Record | PageText | PageOutcome | Reject | dict[str, int]]:
     extractor = load_extractor(source)
     expressions = [expression for each in extractor.classes for expression in each.expressions]
     failures = sum(expression.failures for expression in expressions)
@@ -83,11 +85,9 @@ def extract_site(pages: Sequence[Page], source: ExtractorSource, induce: bool) -
             continue
         records = page_records(reading)
         whole = sum(not record.standalone for record in records)
-        yield from (
-            *records,
-            page_text(reading),
-            PageOutcome(page.url, batches.site_key(page) or page.url, whole),
-        )
+        yield from records
+        yield page_text(reading)
+        yield PageOutcome(page.url, batches.site_key(page) or page.url, whole)
         counts.update(pages=1, records=whole, standalone_values=len(records) - whole)
         counts.update(unreadable_json_ld=reading.view.unreadable_markup)
         counts.update(pages_over_budget=int(reading.view.budgets.exhausted))

@@ -1,15 +1,18 @@
 """Precision and recall by smoothed counts, and the weights that make up for their dependence."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from schemas.ontology_model import Estimate, Estimates
 from transforms.records.probability import Outcome, logit, sigmoid, weigh
 from transforms.records.scoring import Scorer, confidence_odds
+
+_Array = NDArray[np.float64]
 
 MIN_EXAMPLES = 3
 # With few labels, weights stay near this share of those that were written.
@@ -75,19 +78,19 @@ def estimate(written: Scorer, counted: Mapping[Observation, float]) -> Estimates
     )
 
 
-def _best_f1(scores: Any, right: Any, counts: Any) -> float:
+def _best_f1(scores: _Array, right: _Array, counts: _Array) -> float:
     """For calibrated probabilities, the threshold that gives the best F1 is half of that F1."""
     order = np.argsort(-scores, kind="stable")
     found, taken = np.cumsum((counts * right)[order]), np.cumsum(counts[order])
     return float(np.max(2 * found / (taken + found[-1])))
 
 
-def _fit(table: Any, right: Any, counts: Any, expected: Any) -> list[float]:
+def _fit(table: _Array, right: _Array, counts: _Array, expected: _Array) -> list[float]:
     """Logistic regression with a normal prior around `expected`. The last column is the intercept."""
     pull = np.full(len(expected), _PULL)
     pull[-1] = 0.01
 
-    def loss(weights: Any) -> tuple[float, Any]:
+    def loss(weights: _Array) -> tuple[float, _Array]:
         odds, away = table @ weights, weights - expected
         value = counts @ (np.logaddexp(0, odds) - right * odds) + pull @ away**2 / 2
         return value, table.T @ (counts * (expit(odds) - right)) + pull * away

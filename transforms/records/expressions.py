@@ -6,7 +6,6 @@ import operator
 import re
 from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
-from typing import Any
 
 from rapidfuzz import fuzz
 from simpleeval import DEFAULT_OPERATORS, InvalidExpression, SimpleEval
@@ -21,7 +20,7 @@ MAX_CHARACTERS = 1_000
 _MAX_TEXT = 10_000
 _FAILED = object()
 
-Functions = Mapping[str, Callable[..., Any]]
+Functions = Mapping[str, Callable[..., object]]
 
 # No attributes, subscripts, loops, powers or shifts: nothing that reaches an object or runs long.
 _ALLOWED = (
@@ -101,7 +100,7 @@ class Expression:
         self.failures = 0
         """How often it could not be evaluated, as when it compares a text with a number."""
 
-    def __call__(self, values: Mapping[str, Any]) -> Any:
+    def __call__(self, values: Mapping[str, object]) -> object:
         """Its result, or None if it has none for these values."""
         result = self._cached(*[values[name] for name in self._order])
         if result is _FAILED:
@@ -109,7 +108,7 @@ class Expression:
             return None
         return result
 
-    def _evaluate(self, *values: Any) -> Any:
+    def _evaluate(self, *values: object) -> object:
         self._evaluator.names = dict(zip(self._order, values, strict=True))
         try:
             return self._evaluator.eval(self._source, self._tree.body)
@@ -117,7 +116,7 @@ class Expression:
             return _FAILED
 
 
-def _check_arguments(name: str, function: Callable[..., Any], count: int) -> None:
+def _check_arguments(name: str, function: Callable[..., object], count: int) -> None:
     try:
         signature = inspect.signature(function)
     except ValueError:  # min and max have none.
@@ -146,6 +145,6 @@ def _parse(source: str) -> ast.Expression:
 
 def load_functions(source: str) -> Functions:
     """The public functions of a Python file that the user named on the command line."""
-    namespace: dict[str, Any] = {"__name__": "ontology_functions"}
+    namespace: dict[str, object] = {"__name__": "ontology_functions"}
     exec(compile(source, "--functions", "exec"), namespace)
     return {name: value for name, value in namespace.items() if callable(value) and name[0] != "_"}

@@ -145,15 +145,15 @@ def _microdata(properties: list[LexborNode]) -> list[Item]:
     return list(items.values())
 
 
-def _listed(value: Any) -> list[Any]:
+def _listed(value: object) -> list[object]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def _type_name(name: Any) -> str:
+def _type_name(name: object) -> str:
     return name.rstrip("/").rpartition("/")[2].rpartition(":")[2].lower() if isinstance(name, str) else ""
 
 
-def _scalar(value: Any) -> str | None:
+def _scalar(value: object) -> str | None:
     if isinstance(value, dict):
         value = next(iter(_listed(value.get("@value") or value.get("name") or value.get("@id"))), None)
     if isinstance(value, LexborNode):

@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable
-from typing import Any
 
 from schemas.ontology import OntologyError, Test
 from transforms.records.conditions.base import (
@@ -81,7 +80,7 @@ def _neighbour(view: PageView, mention: Mention, label: str) -> float | None:
     return min(near)[2] if near else mention.value.number
 
 
-_VARIABLES: dict[str, Callable[[PageView, Mention, str], Any]] = {
+_VARIABLES: dict[str, Callable[[PageView, Mention, str], object]] = {
     "value": lambda view, mention, label: mention.value.normal,
     "text": lambda view, mention, label: mention.text,
     "number": lambda view, mention, label: mention.value.number,
