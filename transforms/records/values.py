@@ -2,24 +2,23 @@
 
 import math
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from decimal import Decimal
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import phonenumbers
 from dateutil import parser as dates
-from price_parser import Price
 
 from schemas.identity import name_key
 from schemas.ontology import AttributeSpec, Ontology, OntologyError
 from transforms.records import notation
 from transforms.records.page import TAG, Span, TokenPage
-
-# Currencies of a thousand subunits.
-_THREE_DECIMALS = re.compile("BHD|JOD|KWD|OMR")
+from transforms.values import pages
+from transforms.values.amounts import plain
+from transforms.values.currencies import currency_code
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class ValueReader:
         """The spans that are written as values of this type usually are."""
         kind = self._attribute.type
         if kind == "price":
-            offsets = notation.find_prices(page.text, lambda at: _after_tag(page, at))
+            offsets = pages.find_prices(page.text, lambda at: _after_tag(page, at))
         elif kind == "quantity":
             offsets = notation.find_quantities(page.text, lambda name: self._in_unit(1, name) is not None)
         else:
@@ -83,7 +82,7 @@ class ValueReader:
         else:
             value = self.read(re.sub(r"^https?://schema\.org/|^(mailto|tel):", "", text), page)
         if value and kind == "price" and currency:
-            return Value(value.normal, notation.currency_code(currency), value.number)
+            return Value(value.normal, currency_code(currency), value.number)
         return value
 
     def _transformed(self, text: str, domain: str) -> Value | None:
@@ -117,24 +116,18 @@ class ValueReader:
         if kind == "time":
             return _time(text, self._attribute.afternoon_until)
         if kind == "date":
-            return _date(text, self._ontology.day_first)
+            date = pages.read_date(text, self._ontology.day_first)
+            return Value(date) if date else None
         return self._amount(text)
 
     def _amount(self, text: str) -> Value | None:
-        parts = notation.split_amount(text)
+        is_price = self._attribute.type == "price"
+        parts = pages.read_amount(text, self._ontology.decimal_separator, is_price)
         if parts is None:
             return None
-        before, digits, after = parts
-        separator = self._ontology.decimal_separator
-        if re.fullmatch(r"0[.,]\d+", digits) or re.search(r"\d[.,](\d{1,2}|\d{4,})$", digits):
-            separator = "," if digits.rfind(",") > digits.rfind(".") else "."
-        if _THREE_DECIMALS.search(text):
-            separator = separator or "."
-        amount = Price.fromstring(digits, decimal_separator=separator).amount
-        if amount is None:
-            return None
-        if self._attribute.type == "price":
-            return _numeric(amount, notation.currency_code(before or after))
+        before, amount, after = parts
+        if is_price:
+            return _numeric(amount, currency_code(before or after))
         amount = -amount if before.endswith(("-", "−")) else amount
         if self._attribute.type == "number":
             return _numeric(amount, self._attribute.unit)
@@ -148,7 +141,8 @@ class ValueReader:
 
 
 def _after_tag(page: TokenPage, offset: int) -> bool:
-    span = page.span_at(offset, offset + 2)
+    token = bisect_right(page.ends, offset)
+    span = page.span_at(offset, page.ends[token]) if token < len(page.ends) else None
     return span is not None and bool(page.gaps[span[0]] & TAG)
 
 
@@ -159,7 +153,7 @@ def _without_noise(amount: Decimal) -> Decimal:
 
 
 def _numeric(amount: Decimal, unit: str | None = None) -> Value:
-    return Value(f"{amount.normalize():f}", unit, float(amount))
+    return Value(plain(amount), unit, float(amount))
 
 
 def _phone(text: str, regions: tuple[str, str]) -> Value | None:
@@ -191,22 +185,6 @@ def _time(text: str, afternoon_until: int) -> Value | None:
         return None
     bare = text[-1].isdigit() and text[0] != "0"
     return Value(f"{time.hour + 12 * (bare and time.hour < afternoon_until):02}:{time.minute:02}")
-
-
-def _date(text: str, day_first: bool) -> Value | None:
-    """ISO 8601, without the parts that are not printed: two defaults show which those are."""
-    day_first = day_first and not re.match(r"\d{4}", text)
-    try:
-        one, other = (
-            dates.parse(text, default=default, dayfirst=day_first, ignoretz=True)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
-        )
-    except (ValueError, ArithmeticError):
-        return None
-    if one.month != other.month or (one.year != other.year and one.day != other.day):
-        return None
-    year = f"{one.year:04}" if one.year == other.year else "-"
-    return Value(f"{year}-{one.month:02}" + (f"-{one.day:02}" if one.day == other.day else ""))
 
 
 @cache

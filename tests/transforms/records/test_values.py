@@ -20,6 +20,12 @@ from transforms.records.rows import page_records
         ("type: price", "1.299<sup>99</sup> Lei", "1299.99", "RON"),
         ("type: price", "24 ,99 zł", "24.99", "PLN"),
         ("type: price", "KWD 12.500", "12.5", "KWD"),
+        ("type: price", "$2.1 billion", "2100000000", "$"),
+        ("type: price", "$1.234 Billion", "1234000000", "$"),
+        ("type: price", "US$450m", "450000000", "USD"),
+        ("type: price", "1,5 million euros", "1500000", "EUR"),
+        ("type: quantity, unit: km", "2 million km", "2000000", "km"),
+        ("type: quantity, unit: cm", "5m", "500", "cm"),
         ("type: phone", "(202) 555-0141", "+12025550141", None),
         ("type: phone", "+44 (0)20 7946 0958", "+442079460958", None),
         ("type: email", "Ada [at] example [dot] org", "ada@example.org", None),
@@ -60,6 +66,21 @@ PRICE = one_attribute("{type: price}")
 )
 def test_prices_as_shops_set_them(html):
     assert values(one_attribute("{type: price, max_lines: 3}"), html) == ["24.99"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "html", "value"),
+    [
+        ("price", "<b>$2.1</b> billion", "2100000000"),
+        ("price", "X: $2.1 billion", "2100000000"),
+        ("price", "<b>$20</b> <a>Million Dollar Baby</a>", "20"),
+        ("price", "$20 M", "20"),
+        ("number", "X: 1.2 million", "1200000"),
+        ("number", "X: 5m", "5"),
+    ],
+)
+def test_a_scale_is_part_of_an_amount(kind, html, value):
+    assert values(one_attribute(f"{{type: {kind}}}"), html) == [value]
 
 
 @given(st.integers(1, 10**10), st.sampled_from([(",", "."), (".", ","), (" ", ","), ("", "."), ("'", ".")]))
