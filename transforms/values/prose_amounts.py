@@ -22,7 +22,7 @@ _ENGLISH = re.compile(
     r"(?:\.[0-9]+)?"
 )
 _NO_GROUPS = str.maketrans("", "", ",'’\xa0\u202f\u2009")
-_SCALE = re.compile(rf"(?:{GAP}|-)?{SCALE.replace(' ', GAP)}|( ?{MONEY_SCALE}(?!-[a-z]*shirt|\.\w|[&'’]))")
+_SCALE = re.compile(rf"(?:{GAP}|-)?{SCALE.replace(' ', GAP)}|((?: (?!.-))?{MONEY_SCALE}(?!\.\w|[&'’]))")
 # The digits go on as a code, a fraction, a power, a time, or groups that may be separate numbers.
 _GOES_ON = re.compile(
     r"(?:-[0-9]++){2,}+|-0[0-9]{2,}+| [0-9]{1,2}[/⁄][0-9]++|[⁄^][-−]?[0-9]++| ?[¼-¾⅐-⅞]|[eE][-+−]?[0-9]++"

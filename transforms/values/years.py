@@ -27,7 +27,7 @@ _NOT_PLURAL = _words(
 )
 _OF_TIME = _words("in since until till during before after circa c. ca. born died year early late mid")
 _DETERMINERS = _words("the a an his her its their our my this")
-_OF_AMOUNT = _words("than nearly approximately roughly almost some over only least estimated totaling")
+_OF_AMOUNT = _words("than nearly approximately roughly almost some over only least estimated employs")
 _OF_A_SPAN = ("by", "from", "of", "to", "–")
 _ROUGHLY = _words("about around")
 _OF_LABEL = _words("no. no number # p. pp. page room flight route highway box suite model isbn resolution")

@@ -102,6 +102,8 @@ def test_a_value_is_found_whole_and_as_one_kind(printed, kind, normal, unit):
         ("from $500 to $2 million", [], ["$500", "$2 million"], []),
         ("from $2 to $3 billion", [], ["$3 billion"], []),
         ("between 2 and 3 million", [], [], ["3 million"]),
+        ("a $5 T-shirt and a $5m-a-year job", [], ["$5", "$5m"], []),
+        ("Zentrix (founded 1998) employs 2000", ["1998"], [], ["2000"]),
         ("10–15 euros", [], ["15 euros"], []),
         ("the TOP 10 use PHP 5", [], [], ["10", "5"]),
         ("it weighs 500 pounds, or 45% more", [], [], ["500", "45"]),
