@@ -8,11 +8,11 @@ from typing import Any
 from beam_pipelines.cycle import PAGE_CHARACTERS
 from beam_pipelines.driver import Record, assess, run_cycles, schedule_for, summarise
 from beam_pipelines.holdings import Holdings, save_holdings
-from beam_pipelines.index import nothing_read, rejects_in
 from beam_pipelines.learn import assess_with_contexts, learn, learned_rules_file
-from beam_pipelines.remote_sources import RemoteSources, remote_sources
-from beam_pipelines.run_directory import Run
+from beam_pipelines.run.directory import Run
 from beam_pipelines.settling import Settled, collect_evidence
+from beam_pipelines.sources.engines import RemoteSources, remote_sources
+from beam_pipelines.sources.index import nothing_read, rejects_in
 from beam_pipelines.study import Study
 from schemas.corpus import Reject
 from schemas.discover import DiscoverSettings

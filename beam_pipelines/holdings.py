@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from beam_pipelines.run_directory import Run
+from beam_pipelines.run.directory import Run
 from schemas.codec import from_row, to_row
 from schemas.errors import InputError
 from transforms.assess.assessor import Assessor

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import apache_beam as beam
 
 from beam_pipelines.holdings import Holdings, Part, shards_of
-from beam_pipelines.run_directory import Run
+from beam_pipelines.run.directory import Run
 from schemas.discover import DiscoverSettings
 from schemas.focus import Focus
 from transforms.assess.homes import Homes

@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from beam_pipelines.progress import Progress
+    from beam_pipelines.run.progress import Progress
     from knowitall.jobs.discover import add, discover, rescore
     from knowitall.jobs.extract import extract, train
     from knowitall.jobs.index import index
@@ -39,7 +39,7 @@ __all__ = [
 ]
 
 _EXPORTS = {
-    "beam_pipelines.progress": ("Progress",),
+    "beam_pipelines.run.progress": ("Progress",),
     "knowitall.jobs.discover": ("add", "discover", "rescore"),
     "knowitall.jobs.extract": ("extract", "train"),
     "knowitall.jobs.index": ("index",),

@@ -5,8 +5,8 @@ examples/own_pipeline.py uses them.
 
 import os
 
-from beam_pipelines import index
 from beam_pipelines.holdings import shards_of
+from beam_pipelines.sources import index
 from knowitall.jobs.paths import PathLike
 from schemas.corpus import Document, Page, Reject
 from schemas.facts import Contribution, Fact

@@ -1,6 +1,6 @@
 """What train prints when it ends."""
 
-from beam_pipelines.run_directory import read_manifest
+from beam_pipelines.run.directory import read_manifest
 from knowitall.results.text import counted, heading, print_table
 from schemas.codec import from_row
 from schemas.ontology_model import MODEL_FILE, TrainedModel

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from beam_pipelines.inputs import list_inputs
+from beam_pipelines.run.inputs import list_inputs
 from knowitall.jobs.ontology_files import load_ontology
 from knowitall.results.text import counted, heading, print_table
 from knowitall.terminal import printable

@@ -6,14 +6,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from beam_pipelines import generations
-from beam_pipelines.crawl import check_fetch_settings
 from beam_pipelines.generations import Plan
 from beam_pipelines.holdings import Holdings, load_holdings
-from beam_pipelines.index import fetch_pages, index_corpus, open_index
-from beam_pipelines.inputs import list_inputs
-from beam_pipelines.progress import Progress
-from beam_pipelines.remote_sources import check_engine_settings
-from beam_pipelines.run_directory import Run, read_manifest, reopen_run, start_run
+from beam_pipelines.run.directory import Run, read_manifest, reopen_run, start_run
+from beam_pipelines.run.inputs import list_inputs
+from beam_pipelines.run.progress import Progress
+from beam_pipelines.sources.crawl import check_fetch_settings
+from beam_pipelines.sources.engines import check_engine_settings
+from beam_pipelines.sources.index import fetch_pages, index_corpus, open_index
 from knowitall.jobs.index import add_to_index, new_inputs
 from knowitall.jobs.paths import PathLike, as_paths
 from knowitall.results import RunResult, open_run

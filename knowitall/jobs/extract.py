@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from beam_pipelines.crawl import check_fetch_settings, fetch_corpus
-from beam_pipelines.extract import extract_corpus
-from beam_pipelines.inputs import list_inputs
-from beam_pipelines.progress import Progress
-from beam_pipelines.run_directory import Run, reopen_run, start_run
-from beam_pipelines.train import train_model
+from beam_pipelines.extract.parse import extract_corpus
+from beam_pipelines.extract.train import train_model
+from beam_pipelines.run.directory import Run, reopen_run, start_run
+from beam_pipelines.run.inputs import list_inputs
+from beam_pipelines.run.progress import Progress
+from beam_pipelines.sources.crawl import check_fetch_settings, fetch_corpus
 from knowitall.jobs.index import new_inputs
 from knowitall.jobs.ontology_files import CheckedOntology, load_ontology
 from knowitall.jobs.paths import PathLike, as_paths

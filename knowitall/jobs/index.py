@@ -6,13 +6,13 @@ from dataclasses import asdict
 
 import apache_beam as beam
 
-from beam_pipelines.crawl import check_fetch_settings
 from beam_pipelines.holdings import Holdings, Part, load_holdings, save_holdings
-from beam_pipelines.index import fetch_pages, index_corpus, nothing_read, read_corpus, rejects_in
-from beam_pipelines.inputs import Inputs, list_inputs
-from beam_pipelines.progress import Progress
-from beam_pipelines.remote_sources import LOAD_STEP, check_loadable, load_engine
-from beam_pipelines.run_directory import Run, start_run
+from beam_pipelines.run.directory import Run, start_run
+from beam_pipelines.run.inputs import Inputs, list_inputs
+from beam_pipelines.run.progress import Progress
+from beam_pipelines.sources.crawl import check_fetch_settings
+from beam_pipelines.sources.engines import LOAD_STEP, check_loadable, load_engine
+from beam_pipelines.sources.index import fetch_pages, index_corpus, nothing_read, read_corpus, rejects_in
 from knowitall.jobs.paths import PathLike, as_paths
 from knowitall.results import RunResult, open_run
 from runners.launcher import open_launcher

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from beam_pipelines.remote_sources import check_engine_settings
+from beam_pipelines.sources.engines import check_engine_settings
 from schemas.engines import EngineSettings, parse_spec
 from schemas.errors import InputError
 from schemas.search import Query

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 from pyarrow import fs
 
-from beam_pipelines import run_lock
+from beam_pipelines.run import lock as run_lock
 from schemas.errors import InputError, RunError
 from tests.google_cloud import google_cloud
 from tests.s3_server import new_bucket

@@ -8,8 +8,8 @@ from typing import Any
 
 import apache_beam as beam
 
-from beam_pipelines.index import nothing_read
-from beam_pipelines.run_directory import Run
+from beam_pipelines.run.directory import Run
+from beam_pipelines.sources.index import nothing_read
 from schemas.corpus import CorpusFile, Page, ReadOptions, Reject
 from schemas.records import PageText, Record
 from transforms.corpus.beam import ReadPages

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from beam_pipelines.crawl import check_fetch_settings, fetch_corpus
-from beam_pipelines.inputs import Inputs
-from beam_pipelines.progress import Progress
-from beam_pipelines.run_directory import start_run
+from beam_pipelines.run.directory import start_run
+from beam_pipelines.run.inputs import Inputs
+from beam_pipelines.run.progress import Progress
+from beam_pipelines.sources.crawl import check_fetch_settings, fetch_corpus
 from knowitall.fetch_options import add_fetch_options, fetch_settings
 from runners.launcher import open_launcher
 from runners.settings import RunnerSettings

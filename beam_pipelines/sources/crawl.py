@@ -6,7 +6,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from beam_pipelines.run_directory import Run
+from beam_pipelines.run.directory import Run
 from schemas.corpus import CorpusFile, Reject
 from schemas.errors import InputError, RunError
 from schemas.fetch import FetchSettings

@@ -6,10 +6,10 @@ from itertools import pairwise
 import pytest
 from apache_beam.internal.cloudpickle import cloudpickle
 
-from beam_pipelines.inputs import Inputs
-from beam_pipelines.progress import Progress
-from beam_pipelines.remote_sources import remote_sources
-from beam_pipelines.run_directory import start_run
+from beam_pipelines.run.directory import start_run
+from beam_pipelines.run.inputs import Inputs
+from beam_pipelines.run.progress import Progress
+from beam_pipelines.sources.engines import remote_sources
 from runners.launcher import open_launcher
 from runners.settings import RunnerSettings
 from schemas.engines import EngineSettings

@@ -8,7 +8,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from beam_pipelines.run_directory import Run
+from beam_pipelines.run.directory import Run
 from schemas.engines import EngineSettings, EngineSpec, parse_spec
 from schemas.errors import InputError
 from transforms.engines.beam import RemoteCounter, RemoteFinder

@@ -6,10 +6,10 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from beam_pipelines import estimate, publishing
-from beam_pipelines.inputs import Inputs, list_inputs
-from beam_pipelines.progress import Progress
-from beam_pipelines.run_directory import read_manifest, reopen_run, start_run
+from beam_pipelines.run import estimate, publishing
+from beam_pipelines.run.directory import read_manifest, reopen_run, start_run
+from beam_pipelines.run.inputs import Inputs, list_inputs
+from beam_pipelines.run.progress import Progress
 from schemas.corpus import Reject
 from schemas.errors import InputError, RunError
 from transforms.storage import files, tables

@@ -11,11 +11,11 @@ from typing import Any
 
 import apache_beam as beam
 
-from beam_pipelines import publishing
-from beam_pipelines.estimate import add_estimate, record_cost, sampled_share
-from beam_pipelines.inputs import Inputs, input_differences
-from beam_pipelines.progress import Progress
-from beam_pipelines.run_lock import LOCK, locked
+from beam_pipelines.run import publishing
+from beam_pipelines.run.estimate import add_estimate, record_cost, sampled_share
+from beam_pipelines.run.inputs import Inputs, input_differences
+from beam_pipelines.run.lock import LOCK, locked
+from beam_pipelines.run.progress import Progress
 from runners.launcher import Launcher
 from schemas.codec import from_row, to_row
 from schemas.corpus import CorpusFile

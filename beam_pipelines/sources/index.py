@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import apache_beam as beam
 
-from beam_pipelines.crawl import fetch_corpus
 from beam_pipelines.holdings import Holdings, Part, load_holdings, shards_of
-from beam_pipelines.run_directory import Run, read_manifest
+from beam_pipelines.run.directory import Run, read_manifest
+from beam_pipelines.sources.crawl import fetch_corpus
 from schemas.corpus import CorpusFile, ReadOptions, Reject
 from schemas.errors import InputError
 from schemas.fetch import FetchSettings

@@ -6,8 +6,8 @@ from typing import Any
 
 import apache_beam as beam
 
-from beam_pipelines.extract import StoredPages, store_pages
-from beam_pipelines.run_directory import Run
+from beam_pipelines.extract.parse import StoredPages, store_pages
+from beam_pipelines.run.directory import Run
 from schemas.corpus import CorpusFile, Page, ReadOptions, Reject
 from schemas.errors import InputError
 from schemas.ontology_model import MODEL_FORMAT, TrainedModel

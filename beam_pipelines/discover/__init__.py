@@ -1,0 +1,1 @@
+"""The pipelines of discover, and the driver that runs them in turn."""

@@ -1,0 +1,1 @@
+"""The pipelines of extract and train."""

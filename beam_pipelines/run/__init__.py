@@ -1,0 +1,1 @@
+"""The run directory: its lock, its resumable steps and its published tables."""
