@@ -5,23 +5,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import apache_beam as beam
-import numpy as np
+import orjson
+from apache_beam.metrics import Metrics
 
-from schemas.corpus import Reject
-from schemas.search import CountRequest, HitCounts, QueryProgress, QuerySlice, SearchHit
+from schemas.corpus import Document, Reject
+from schemas.search import CountRequest, QueryProgress, QuerySlice, SearchHit
+from transforms.index import counting
+from transforms.index.counting import KeyedRequest, Routed, Sparse
 from transforms.index.phrases import PhraseIndex, write_index
-from transforms.index.store import Shard, settle
+from transforms.index.store import Shard, drop_copies
 from transforms.search.interfaces import Searched
 from transforms.storage import files
-from transforms.storage.beam import MultiOutput, Outcome, SplitRejects, Spread, WriteDataset
+from transforms.storage.beam import MAX_FAN_OUT, MultiOutput, Outcome, SplitRejects, Spread, WriteDataset
 from transforms.storage.dataset import SCRATCH, Dataset
 from transforms.storage.summary import Summary
 
-_REQUEST_PARTITIONS_A_SHARD = 2
-_KEYED = tuple[int, Any]
+METRICS = "counting"
+"""The counters' namespace: requests, routed (those that shards got), lookups, and found (with hits)."""
+
+_Answer = tuple[QuerySlice, list[tuple[str, int]]]
 
 
 class BuildShards(MultiOutput):
@@ -34,19 +38,23 @@ class BuildShards(MultiOutput):
         self._store, self._earlier, self._searchable = shards[0].store, tuple(earlier), searchable
 
     def expand(self, documents: beam.PCollection) -> Outcome:
+        store, earlier, searchable = self._store, self._earlier, self._searchable
         outcome: Outcome = (
             documents
-            | WriteDataset(self._store, lambda document: document.id)
-            | beam.FlatMap(_build, self._store, self._earlier, self._searchable)
+            | WriteDataset(store, lambda document: document.id)
+            # Here and below, a lambda keeps Dataset[...] from Beam's type check, which cannot match it.
+            | "Build" >> beam.FlatMap(lambda number: _build(number, store, earlier, searchable))
             | SplitRejects()
         )
         return outcome
 
 
-def _build(number: int, store: Any, earlier: Any, searchable: bool) -> Iterator[Any]:
+def _build(
+    number: int, store: Dataset[Document], earlier: Sequence[Shard], searchable: bool
+) -> Iterator[Summary | Reject]:
     shard, summary = Shard(store, number), Summary()
     with write_index(shard) if searchable else nullcontext(lambda _: None) as add:
-        for item in settle(shard, earlier):
+        for item in drop_copies(shard, earlier):
             if isinstance(item, Reject):
                 yield item
             else:
@@ -70,7 +78,7 @@ class EmbeddedEngine:
         direct, limited = found | "ByLimit" >> beam.Partition(lambda item, _: int(isinstance(item, tuple)), 2)
         taken = (
             limited
-            | beam.Map(lambda item: (repr(item[0]), item)).with_output_types(tuple[str, Any])
+            | beam.Map(lambda item: (repr(item[0]), item)).with_output_types(tuple[str, _Answer])
             | beam.GroupByKey()
             | beam.FlatMap(_take_slice)
         )
@@ -83,28 +91,66 @@ class EmbeddedEngine:
         written = hits | WriteDataset(
             wanted, lambda hit: int(hit.locator) * splits + int(hit.url, 16) % splits
         )
-        return Outcome(written | beam.FlatMap(_load, wanted, self.shards), _no_rejects(hits))
+        documents = written | "Load" >> beam.FlatMap(lambda number: _load(number, wanted, self.shards))
+        return Outcome(documents, _no_rejects(hits))
 
     def count(self, requests: beam.PCollection, scratch: str) -> Outcome:
-        partitions = _REQUEST_PARTITIONS_A_SHARD * len(self.shards)
-        asked = Dataset(files.join(scratch, SCRATCH, "asked"), CountRequest, partitions)
-        counts = (
-            requests
-            | WriteDataset(asked, lambda request: request.key)
-            | "Pair" >> beam.FlatMap(_each_shard, len(self.shards)).with_output_types(_KEYED)
-            | "ByShard" >> beam.GroupByKey()
-            | beam.FlatMap(_count_in_shard, asked, self.shards).with_output_types(_KEYED)
-            | "ByRequests" >> beam.GroupByKey()
-            | beam.FlatMap(_add_up, asked)
-        )
+        counts = requests | _CountInShards(self.shards, files.join(scratch, SCRATCH), self.workers)
         return Outcome(counts, _no_rejects(requests))
+
+
+class _CountInShards(beam.PTransform):
+    """Requests and keys stay in files. Their addresses, and the counts that are not zero, are shuffled."""
+
+    def __init__(self, shards: Sequence[Shard], scratch: str, workers: int) -> None:
+        super().__init__()
+        buckets = min(max(len(shards), workers), MAX_FAN_OUT)
+        self._shards = shards
+        self._asked = Dataset(files.join(scratch, "asked"), KeyedRequest, buckets)
+        self._routed = Dataset(files.join(scratch, "routed"), Routed, len(shards))
+
+    def expand(self, requests: beam.PCollection) -> beam.PCollection:
+        shards, asked, routed = self._shards, self._asked, self._routed
+        numbered = tuple[int, object]
+        buckets = (
+            requests
+            | beam.BatchElements(1_000, 1_000)
+            | "Key" >> beam.FlatMap(_with_keys)
+            | "WriteAsked" >> WriteDataset(asked, lambda keyed: counting.bucket_of(keyed, asked.partitions))
+            | beam.Map(lambda bucket: (bucket, None)).with_output_types(numbered)
+        )
+        ranges = (
+            requests.pipeline
+            | Spread(enumerate(shards))
+            | "KeyRanges"
+            >> beam.FlatMap(
+                lambda shard: counting.key_ranges(shard[0], shard[1], asked.partitions)
+            ).with_output_types(numbered)
+        )
+        counts = (
+            (buckets, ranges)
+            | "JoinKeys" >> beam.CoGroupByKey()
+            | "Route" >> beam.FlatMapTuple(lambda bucket, both: counting.route(asked, bucket, both[1]))
+            | "WriteRouted" >> WriteDataset(routed, lambda batch: batch.shard)
+            | "Count"
+            >> beam.FlatMap(lambda number: _count_in_shard(number, routed, shards)).with_output_types(
+                numbered
+            )
+        )
+        return (
+            (buckets, counts)
+            | "JoinCounts" >> beam.CoGroupByKey()
+            | "AddUp" >> beam.FlatMapTuple(lambda bucket, both: counting.add_up(asked, bucket, both[1]))
+        )
 
 
 def _no_rejects(collection: beam.PCollection) -> beam.PCollection:
     return collection | "NoRejects" >> beam.FlatMap(lambda _: ())
 
 
-def _search_shard(number: int, shards: Any, slices: Any) -> Iterator[Any]:
+def _search_shard(
+    number: int, shards: Sequence[Shard], slices: Iterable[QuerySlice]
+) -> Iterator[SearchHit | _Answer]:
     """Hits. A slice with a limit gives the shard's first ones, for `_take_slice` to choose from."""
     index = PhraseIndex(shards[number])
     given: set[str] = set()
@@ -119,7 +165,7 @@ def _search_shard(number: int, shards: Any, slices: Any) -> Iterator[Any]:
         yield piece, []
 
 
-def _take_slice(group: tuple[str, Iterable[tuple[QuerySlice, Any]]]) -> Iterator[Any]:
+def _take_slice(group: tuple[str, Iterable[_Answer]]) -> Iterator[SearchHit | QueryProgress]:
     answers = list(group[1])
     piece, found = answers[0][0], sorted(hit for _, hits in answers for hit in hits)
     taken = found[: piece.limit]
@@ -128,38 +174,26 @@ def _take_slice(group: tuple[str, Iterable[tuple[QuerySlice, Any]]]) -> Iterator
     yield QueryProgress(piece.query, piece.predicate, cursor, exhausted=len(taken) == len(found))
 
 
-def _load(number: int, wanted: Any, shards: Any) -> Iterable[Any]:
+def _load(number: int, wanted: Dataset[SearchHit], shards: Sequence[Shard]) -> Iterable[Document]:
     ids = {row["url"] for row in wanted.rows(number)}
     shard = shards[number * len(shards) // wanted.partitions]
-    documents: Iterable[Any] = shard.documents(ids) if ids else ()
-    return documents
+    return shard.documents(ids) if ids else ()
 
 
-def _each_shard(partition: int, shards: int) -> Iterator[tuple[int, int]]:
-    return ((number, partition) for number in range(shards))
+def _with_keys(requests: Sequence[CountRequest]) -> Iterator[KeyedRequest]:
+    Metrics.counter(METRICS, "requests").inc(len(requests))
+    return counting.with_keys(requests)
 
 
-def _in_order(asked: Dataset[CountRequest], partition: int) -> list[CountRequest]:
-    return sorted(asked.read(partition), key=lambda request: (request.key, request.names, request.phrases))
-
-
-def _count_in_shard(group: tuple[int, Iterable[int]], asked: Any, shards: Any) -> Iterator[Any]:
-    index = PhraseIndex(shards[group[0]])
-    for partition in group[1]:
-        counts: list[int] = []
-        for request in _in_order(asked, partition):
-            hits = index.count(request.names)
-            counts += [hits, *(hits and index.count([phrase]) for phrase in request.phrases)]
-        # Most are zero, and only the others cross the shuffle.
-        array = np.array(counts, np.int64)
-        yield partition, (np.flatnonzero(array), array[array > 0])
-
-
-def _add_up(group: tuple[int, Iterable[Any]], asked: Any) -> Iterator[Any]:
-    requests = _in_order(asked, group[0])
-    totals = np.zeros(sum(1 + len(request.phrases) for request in requests), np.int64)
-    for positions, counts in group[1]:
-        totals[positions] += counts
-    numbers = iter(totals.tolist())
-    for request in requests:
-        yield HitCounts(request.key, next(numbers), {phrase: next(numbers) for phrase in request.phrases})
+def _count_in_shard(
+    number: int, routed: Dataset[Routed], shards: Sequence[Shard]
+) -> Iterator[tuple[int, Sparse]]:
+    index = None
+    for batch in routed.read(number):
+        index = index or PhraseIndex(shards[number])
+        requests, before = orjson.loads(batch.requests), index.lookups
+        counts = counting.count_in(index, requests)
+        Metrics.counter(METRICS, "routed").inc(len(requests))
+        Metrics.counter(METRICS, "lookups").inc(index.lookups - before)
+        Metrics.counter(METRICS, "found").inc(len(counts[0]))
+        yield batch.bucket, counts

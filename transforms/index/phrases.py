@@ -6,9 +6,11 @@ Case is kept, so "Nice" is not "nice". Each sentence is a value of its own, so n
 import shutil
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
 
 import tantivy
@@ -17,6 +19,7 @@ from tantivy import Occur
 from schemas.corpus import Document
 from schemas.errors import InputError
 from schemas.search import Query
+from transforms.index.keys import KeyWriter, may_have
 from transforms.index.store import Shard
 from transforms.language.sentences import split_sentences
 from transforms.storage import files
@@ -25,6 +28,8 @@ INDEX_FORMAT = 1
 """Covers the files and the tokenizer, since a query must be cut as its index was."""
 
 _TOKENIZER = f"cased-{INDEX_FORMAT}"
+_KEYS, _GRAMS = "keys-1", "grams-1"
+"""Files beside the index, which can do without them. Other hashes would need other names."""
 _MAX_WORD_BYTES = 80
 _WRITER_BYTES = 200_000_000
 
@@ -41,17 +46,24 @@ def write_index(shard: Shard) -> Iterator[Callable[[Document], None]]:
     schema = builder.add_unsigned_field("id", fast=True).build()
     with tempfile.TemporaryDirectory(prefix="knowitall-") as scratch:
         index = tantivy.Index(schema, scratch)
+        # By default a thread reloads after a commit, and writes a lock file while the folder is removed.
+        index.config_reader("manual")
         index.register_tokenizer(_TOKENIZER, _analyzer())
-        writer = index.writer(_WRITER_BYTES, num_threads=1)
+        writer, keys = index.writer(_WRITER_BYTES, num_threads=1), KeyWriter()
 
         def add(document: Document) -> None:
             entry = tantivy.Document(text=split_sentences(document.text))
             entry.add_unsigned("id", int(document.id, 16))
             writer.add_document(entry)
+            keys.add(document.text)
 
-        yield add
-        writer.commit()
-        writer.wait_merging_threads()
+        try:
+            yield add
+            writer.commit()
+        finally:
+            writer.wait_merging_threads()
+        for file, content in zip((_KEYS, _GRAMS), keys.finish(), strict=True):
+            Path(scratch, file).write_bytes(content)
         # A name of its own, so that two attempts at one shard never mix their files.
         name = uuid.uuid4().hex
         for path in Path(scratch).glob("[!.]*"):
@@ -60,32 +72,73 @@ def write_index(shard: Shard) -> Iterator[Callable[[Document], None]]:
                 files.create_unguarded(files.join(shard.folder, name, path.name)) as target,
             ):
                 shutil.copyfileobj(source, target)
-    files.write_json(files.join(shard.folder, "index.json"), {"format": INDEX_FORMAT, "folder": name})
+    stored = {"format": INDEX_FORMAT, "folder": name, "beside": [_KEYS, _GRAMS]}
+    files.write_json(files.join(shard.folder, "index.json"), stored)
+
+
+def _stored(shard: Shard) -> tuple[str, list[str]]:
+    """The index's folder, and the names of the files beside it."""
+    stored = files.read_json(files.join(shard.folder, "index.json"))
+    if stored["format"] > INDEX_FORMAT:
+        raise InputError(f"{shard.folder}: the index is from a later release. Upgrade knowitall.")
+    return files.join(shard.folder, stored["folder"]), stored.get("beside", [])
+
+
+def keys_path(shard: Shard) -> str | None:
+    folder, beside = _stored(shard)
+    return files.join(folder, _KEYS) if _KEYS in beside else None
+
+
+def certain_words(phrase: str) -> str:
+    """Those that every match has. Capitalising a word such as "ßeta" changes its ASCII letters."""
+    if phrase.isascii() and len(phrase) < _MAX_WORD_BYTES:
+        return phrase
+    words = _analyzer().analyze(phrase)
+    return " ".join(words[1:] if words and words[0].islower() and not words[0].isascii() else words)
+
+
+def _parts(phrase: str) -> list[str]:
+    return [part for part in split_sentences(phrase) if _analyzer().analyze(part)] or [phrase]
 
 
 class PhraseIndex:
     def __init__(self, shard: Shard) -> None:
-        stored = files.read_json(files.join(shard.folder, "index.json"))
-        if stored["format"] > INDEX_FORMAT:
-            raise InputError(f"{shard.folder}: the index is from a later release. Upgrade knowitall.")
-        index = tantivy.Index.open(str(files.local_folder(files.join(shard.folder, stored["folder"]))))
+        folder, self._beside = _stored(shard)
+        self._folder = files.local_folder(folder)
+        index = tantivy.Index.open(str(self._folder))
         index.config_reader("manual")
         self._schema, self._searcher = index.schema, index.searcher()
+        self.lookups = 0
+
+    @cached_property
+    def _grams(self) -> bytes:
+        return Path(self._folder, _GRAMS).read_bytes() if _GRAMS in self._beside else b"\xff"
 
     def count(self, phrases: Iterable[str]) -> int:
         """How many documents have all of the phrases."""
-        return self._count(self._query(Query(tuple(phrases))))
+        self.lookups += 1
+        query = Query(tuple(phrases))
+        words = _analyzer().analyze(query.phrases[0]) if len(query.phrases) == 1 else []
+        if len(words) == 1 and not words[0].islower():
+            return self._searcher.doc_freq("text", words[0])
+        return self._count(self._query(query))
+
+    def count_each(self, queries: Sequence[Sequence[str]]) -> list[int]:
+        """As `count`, but with no lookup where the grams rule a phrase out."""
+        possible = iter(may_have(self._grams, [certain_words(p) for phrases in queries for p in phrases]))
+        return [self.count(each) if sum(islice(possible, len(each))) == len(each) else 0 for each in queries]
 
     def find(self, query: Query) -> list[str]:
         """The ids of the matching documents, in order."""
-        parsed = self._query(query)
-        if not (total := self._count(parsed)):
-            return []
-        addresses = [address for _, address in self._searcher.search(parsed, total, count=False).hits]
-        return sorted(f"{number:016x}" for number in self._searcher.fast_field_values("id", addresses))
+        # A phrase such as "Asst. Prof." was cut as the text was.
+        query = replace(query, phrases=tuple(part for phrase in query.phrases for part in _parts(phrase)))
+        most = max(1, self._searcher.num_docs)
+        hits = self._searcher.search(self._query(query), most, count=False, order_by_field="id").hits
+        return sorted(f"{number:016x}" for number, _ in hits)
 
     def _count(self, query: tantivy.Query) -> int:
-        count: int = self._searcher.search(query, 1).count  # type: ignore[attr-defined]
+        # An order by a field turns scoring off.
+        count: int = self._searcher.search(query, 1, order_by_field="id").count  # type: ignore[attr-defined]
         return count
 
     def _query(self, query: Query) -> tantivy.Query:

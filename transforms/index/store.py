@@ -13,7 +13,7 @@ from transforms.storage.dataset import Dataset
 
 REPEATED = "repeated document"
 
-# Every count visits every shard, so they are few and large; a small corpus still fills a few cores.
+# A common name is looked up in every shard, so they are large; a small corpus still fills a few cores.
 SHARD_BYTES = 128 * 2**20
 _SMALL_SHARD_BYTES = 8 * 2**20
 _FEWEST_LARGE_SHARDS = 4
@@ -61,7 +61,7 @@ def shards_in(step_folder: str, count: int) -> list[Shard]:
     return [Shard(store, number) for number in range(count)]
 
 
-def settle(shard: Shard, earlier: Sequence[Shard]) -> Iterator[Document | Reject]:
+def drop_copies(shard: Shard, earlier: Sequence[Shard]) -> Iterator[Document | Reject]:
     """Give each text that is new, then a Reject for each copy, and record which of them the shard keeps."""
     known = {id_ for other in earlier if shard.overlaps(other) for id_ in other.ids()}
     sources: dict[str, list[tuple[str, str]]] = {}

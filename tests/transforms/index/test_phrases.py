@@ -9,6 +9,7 @@ from transforms.index.store import shards_in
 TEXTS = [
     "The city of Nice is warm. Cities such as Lyon are not.",
     "It is a nice city. Of Paris we say nothing.",
+    "We asked Asst. Insp. Brandt.",
     'She wrote "C++ AND you" in São Paulo.',
 ]
 
@@ -40,6 +41,10 @@ def index(tmp_path_factory):
 )
 def test_counts_keep_case_for_names_stay_in_a_sentence_and_know_no_syntax(index, phrases, count):
     assert index.count(phrases) == count
+
+
+def test_a_query_finds_a_phrase_that_has_a_full_stop(index):
+    assert index.find(Query(("Asst. Insp.",))) == [content_id(TEXTS[2])]
 
 
 def test_a_query_may_exclude_phrases(index):
