@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import apache_beam as beam
 
@@ -12,18 +11,29 @@ from schemas.errors import InputError, RunError
 from schemas.fetch import FetchSettings
 from transforms.fetch.address_lists import read_addresses
 from transforms.fetch.agent import user_agent
-from transforms.fetch.beam import VisitHosts
-from transforms.fetch.jobs import Failure, Receipt, new_job
+from transforms.fetch.beam import FetchPages
+from transforms.fetch.jobs import Failure, Job, Receipt, new_job
 from transforms.fetch.links import LinkFilter
 from transforms.fetch.pages import STAGE, flags, markup_of, write_warc
 from transforms.fetch.responses import Response, ResponseCache
 from transforms.fetch.visit import NOT_CACHED
 from transforms.storage import files
-from transforms.storage.beam import Spread, WriteDataset, WriteRejects, WriteTotals, rejects_of
-from transforms.storage.dataset import Dataset, read_records, write_records
+from transforms.storage.beam import (
+    MultiOutput,
+    Outcome,
+    SplitRejects,
+    Spread,
+    WriteDataset,
+    WriteRejects,
+    WriteTotals,
+    rejects_of,
+)
+from transforms.storage.dataset import SCRATCH, Dataset, read_records, write_records
 
 PAGES = "pages"
 
+_STEP = "crawl"
+_FAILURES = "failures.json"
 _PAGES_PER_ARCHIVE = 1_000
 _ADDRESSES_PER_FILE = 20_000
 
@@ -68,16 +78,15 @@ def fetch_corpus(run: Run, settings: FetchSettings) -> Fetched:
     if not settings.wants_pages:
         return Fetched((), [])
     settings = settings.for_run(run.path)
-    fetched = run.step("fetch", "Fetching pages", lambda folder: _fetch(run, settings, folder))
-    receipts = Dataset(files.join(run.folder("fetch"), "receipts"), Receipt, fetched["partitions"])
-    sizes = run.step("archive", "Saving the pages", lambda folder: _archive(run, settings, receipts, folder))
+    sizes = run.step(_STEP, "Fetching pages", lambda folder: _fetch(run, settings, folder))
     return Fetched(
         tuple(CorpusFile(files.join(run.path, PAGES, name), size) for name, size in sorted(sizes.items())),
-        [rejects_of(run.folder("fetch")), rejects_of(run.folder("archive"))],
+        [rejects_of(run.folder(_STEP))],
     )
 
 
 def _fetch(run: Run, settings: FetchSettings, folder: str) -> dict[str, int]:
+    """Gives the archives' sizes by their names."""
     addresses: list[_Address] = []
     bad_lines: list[Reject] = []
     for path, crawl in ((settings.urls, False), (settings.sites, True)):
@@ -95,33 +104,29 @@ def _fetch(run: Run, settings: FetchSettings, folder: str) -> dict[str, int]:
     # Sites often have far fewer pages than they are allowed.
     expected = min(most, 1_000 * len(addresses))
     partitions = max(min(run.launcher.workers, most), expected // _PAGES_PER_ARCHIVE)
-    receipts, totals = (
-        Dataset(files.join(folder, "receipts"), Receipt, partitions),
-        files.join(folder, "totals.json"),
-    )
+    pages, sizes_file = files.join(run.path, PAGES), files.join(folder, "sizes.json")
+    files.delete_folder(pages)
     with run.launcher.pipeline("fetch") as pipeline:
-        outcomes = (
-            pipeline | Spread([*parts, bad_file]) | beam.FlatMap(_jobs, bad_file) | VisitHosts(settings)
+        archives, rejects = (
+            pipeline
+            | Spread([*parts, bad_file])
+            | beam.FlatMap(_jobs, bad_file)
+            | FetchPages(settings, into=_SaveArchives(settings, pages, partitions, folder))
         )
-        pages, failures = outcomes | beam.Partition(lambda outcome, _: int(isinstance(outcome, Failure)), 2)
-        _ = pages | WriteDataset(receipts, lambda receipt: receipt.final_url)
-        _ = failures | beam.Map(lambda failure: failure.reject) | WriteRejects(folder)
-        _ = (
-            failures
-            | "Count" >> beam.Map(lambda failure: {"transient": int(failure.transient)})
-            | WriteTotals(totals)
-        )
-    if not receipts.count() and not run.manifest.inputs:
+        _ = archives | WriteTotals(sizes_file)
+        _ = rejects | WriteRejects(folder)
+    sizes: dict[str, int] = files.read_json(sizes_file)
+    if not sizes and not run.manifest.inputs:
         first = min(rejects_of(folder), key=lambda reject: reject.source)
         message = f"no page could be fetched. {first.source}: {first.reason}"
         message += f" ({first.detail})." if first.detail else "."
-        if files.read_json(totals).get("transient"):
+        if files.read_json(files.join(folder, _FAILURES)).get("transient"):
             raise RunError(f"{message} The same command tries again.")
         raise InputError(f"{message} Check the addresses.")
-    return {"partitions": partitions}
+    return sizes
 
 
-def _jobs(path: str, bad_file: str) -> Iterator[Any]:
+def _jobs(path: str, bad_file: str) -> Iterator[Job | Failure]:
     if path == bad_file:
         return map(Failure, read_records(path, Reject))
     return (
@@ -129,17 +134,35 @@ def _jobs(path: str, bad_file: str) -> Iterator[Any]:
     )
 
 
-def _archive(run: Run, settings: FetchSettings, receipts: Dataset[Receipt], folder: str) -> Any:
-    pages, sizes = files.join(run.path, PAGES), files.join(folder, "sizes.json")
-    files.delete_folder(pages)
-    with run.launcher.pipeline("archive") as pipeline:
-        saved = pipeline | Spread(range(receipts.partitions)) | beam.Map(_save, receipts, settings, pages)
-        _ = saved | "Sizes" >> beam.Keys() | WriteTotals(sizes)
-        _ = saved | "Flags" >> beam.FlatMap(lambda both: both[1]) | WriteRejects(folder)
-    return files.read_json(sizes)
+class _SaveArchives(MultiOutput):
+    """Copies the pages of Receipts from the cache into WARC files. Gives their sizes by name, and Rejects."""
+
+    def __init__(self, settings: FetchSettings, pages: str, archives: int, step_folder: str) -> None:
+        super().__init__()
+        self._settings, self._pages, self._totals = settings, pages, files.join(step_folder, _FAILURES)
+        self._receipts = Dataset(files.join(step_folder, SCRATCH, "receipts"), Receipt, archives)
+
+    def expand(self, visited: beam.PCollection) -> Outcome:
+        receipts, settings, pages = self._receipts, self._settings, self._pages
+        fetched, failures = visited | beam.Partition(lambda outcome, _: int(isinstance(outcome, Failure)), 2)
+        _ = (
+            failures
+            | "Count" >> beam.Map(lambda f: {"transient": int(f.transient)})
+            | WriteTotals(self._totals)
+        )
+        saved = (
+            fetched
+            | WriteDataset(receipts, lambda receipt: receipt.final_url)
+            | "Save" >> beam.FlatMap(lambda partition: _save(partition, receipts, settings, pages))
+        )
+        failed = failures | "Rejects" >> beam.Map(lambda failure: failure.reject)
+        outcome: Outcome = (saved, failed) | beam.Flatten() | SplitRejects()
+        return outcome
 
 
-def _save(partition: int, receipts: Any, settings: FetchSettings, folder: str) -> tuple[Any, Any]:
+def _save(
+    partition: int, receipts: Dataset[Receipt], settings: FetchSettings, folder: str
+) -> list[dict[str, int] | Reject]:
     """One archive's size by its name, and the flags on its pages."""
     cache, name = ResponseCache(str(settings.cache)), f"pages-{partition:05}.warc.gz"
     wanted = sorted({(receipt.url, receipt.final_url) for receipt in receipts.read(partition)})
@@ -154,8 +177,8 @@ def _save(partition: int, receipts: Any, settings: FetchSettings, folder: str) -
                 rejects.append(Reject(url, STAGE, NOT_CACHED, "it was removed after the page was fetched"))
 
     if not wanted:
-        return {}, []
+        return []
     with files.create_file(files.join(folder, name)) as stream:
         write_warc(stream, user_agent(settings.contact), responses())
         size = stream.tell()
-    return {name: size}, rejects
+    return [{name: size}, *rejects]

@@ -52,13 +52,21 @@ class FetchPages(MultiOutput):
     are. Replies are kept in `cache`, a folder that all workers can reach, and a later pipeline does not
     ask for them again. Without one, a new folder under `scratch` or the pipeline's temp_location is used,
     or else a temporary one on this machine. The keywords replace fields of `settings`.
+
+    The input may also have what `new_job` gives. `into` takes the Receipts and Failures, in place of reading
+    them into Pages, and gives the results and rejects.
     """
 
     def __init__(
-        self, settings: FetchSettings | None = None, scratch: str | None = None, **choices: Unpack[_Choices]
+        self,
+        settings: FetchSettings | None = None,
+        scratch: str | None = None,
+        into: MultiOutput | None = None,
+        **choices: Unpack[_Choices],
     ) -> None:
         super().__init__()
         self._settings, self._scratch = replace(settings or FetchSettings(), **choices), scratch
+        self._into = into
         if self._settings.offline and not (self._settings.cache or scratch):
             raise InputError("FetchPages(offline=True) answers from a cache. Name its folder with cache=.")
 
@@ -70,13 +78,21 @@ class FetchPages(MultiOutput):
             urls
             # A host in two windows would have two visitors.
             | beam.WindowInto(GlobalWindows())
-            | "Plan" >> beam.Map(lambda url: new_job(url))
+            | "Plan" >> beam.Map(lambda url: url if isinstance(url, Job | Failure) else new_job(url))
             | VisitHosts(settings)
-            # One host may have most of the pages, and reading them need not stay with its worker.
-            | beam.Reshuffle()
-            | "Read" >> beam.FlatMap(_read, settings)
-            | SplitRejects()
+            | (_ReadResponses(settings) if self._into is None else self._into)
         )
+        return outcome
+
+
+class _ReadResponses(MultiOutput):
+    def __init__(self, settings: FetchSettings) -> None:
+        super().__init__()
+        self._settings = settings
+
+    def expand(self, visited: beam.PCollection) -> Outcome:
+        # One host may have most of the pages, and reading them need not stay with its worker.
+        outcome: Outcome = visited | beam.Reshuffle() | beam.FlatMap(_read, self._settings) | SplitRejects()
         return outcome
 
 
