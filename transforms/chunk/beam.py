@@ -1,10 +1,10 @@
 """Chunking as a PTransform."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 import apache_beam as beam
 
+from transforms.chunk.phrases import TaggedSentence
 from transforms.chunk.tagger import tag_sentences
 from transforms.chunk.tokens import Sentence
 from transforms.language.model import find_model
@@ -26,5 +26,5 @@ class ChunkNounPhrases(beam.PTransform):
         return sentences | beam.BatchElements(_BATCH, _BATCH) | beam.FlatMap(_tag, self._model)
 
 
-def _tag(batch: Any, model: str) -> Iterator[Any]:
+def _tag(batch: Iterable[str | Sentence], model: str) -> Iterator[TaggedSentence]:
     yield from tag_sentences([Sentence(item) if isinstance(item, str) else item for item in batch], model)

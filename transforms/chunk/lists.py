@@ -1,10 +1,12 @@
 """Lists of noun phrases: where they end, and which commas and "and"s divide items."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from transforms.chunk.phrases import NOUNS, NounPhrase, TaggedSentence
+from transforms.chunk.tokens import MINOR_WORDS, NEW_LINE
 
-MAX_ITEMS = 200
+MAX_ITEMS = 1_000
 _CONJUNCTIONS = ("and", "or")
 _FINITE_VERBS = ("VBZ", "VBD", "VBP", "MD")
 _AGENT_ENDINGS = ("er", "or", "ist", "ess", "ian", "man", "ant", "ar")
@@ -21,6 +23,8 @@ class _Link:
 
 def list_from(sentence: TaggedSentence, first: int) -> tuple[list[NounPhrase], int]:
     """The items of the list that begins at `first`, and where it ends."""
+    if sentence.word(first) == NEW_LINE:
+        return _one_a_line(sentence, first), len(sentence.tokens)
     phrase = sentence.phrase_from(first)
     if phrase is None:
         return [], first
@@ -30,7 +34,27 @@ def list_from(sentence: TaggedSentence, first: int) -> tuple[list[NounPhrase], i
     if _has_qualifiers(sentence, links):
         return _qualified(links), links[-1].phrase.end
     links = _up_to_its_end(sentence, links)
+    after_aside = sentence.word(first - 1) == "," and sentence.word(first - 2) in ("example", "instance")
+    if after_aside and _opens_clause(sentence, links[-1].phrase):
+        return [], first  # "In some cities, for example, Siemens runs trains."
     return _without_shared_modifiers(sentence, _join_pairs(links)), links[-1].phrase.end
+
+
+def _one_a_line(sentence: TaggedSentence, first: int) -> list[NounPhrase]:
+    """A line in title case is one name. Of any other, the item is the phrase that it opens with."""
+    breaks = [index for index in range(first, len(sentence.tokens)) if sentence.word(index) == NEW_LINE]
+    items: list[NounPhrase] = []
+    for before, end in pairwise([*breaks, len(sentence.tokens)][: MAX_ITEMS + 1]):
+        start = before + 1
+        words = [sentence.word(index) for index in range(start, end)]
+        capitals = [word[0].isupper() for word in words if word not in MINOR_WORDS]
+        if len(capitals) > 1 and all(capitals) and words[0][0].isupper() and words[-1][0].isupper():
+            items.append(NounPhrase(start, start, end, "proper"))
+        elif phrase := sentence.phrase_from(start):
+            items.append(phrase)
+        elif len(words) == 1 and words[0].isalpha():  # With no sentence around it, its tag is a guess.
+            items.append(NounPhrase(start, start, end, "common"))
+    return items
 
 
 def list_until(sentence: TaggedSentence, end: int) -> tuple[list[NounPhrase], int]:
@@ -80,6 +104,9 @@ def _next_link(sentence: TaggedSentence, previous: NounPhrase) -> _Link | None:
     if [sentence.word(index + step) for step in range(3)] == ["as", "well", "as"]:
         conjunction, index = "and", index + 3
     phrase = sentence.phrase_from(index) if mark or conjunction else None
+    is_lone = mark == sentence.word(index + 1) == "," and previous.kind == "common"
+    if not phrase and is_lone and sentence.tag(index) in ("VB", "VBP", "FW"):
+        phrase = NounPhrase(index, index, index + 1, "common")  # Deep in a list, the tagger loses its way.
     return _Link(phrase, mark, conjunction) if phrase and phrase.kind != "pronoun" else None
 
 

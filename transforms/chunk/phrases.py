@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from transforms.chunk.tokens import Sentence, Token
-from transforms.language.sentences import without_marks
+from transforms.chunk.tokens import NEW_LINE, Sentence, Token
+from transforms.language.sentences import OFFICES, without_marks
 
 # Lower-case words that can stand inside a name.
 PARTICLES = frozenset(
@@ -35,6 +35,15 @@ _PLACE_ADVERBS = frozenset(
     """Here Inside Outside Nearby Opposite Above Below Beyond Behind Ahead Alongside Adjacent Upstairs
     Downstairs""".split()  # noqa: SIM905
 )
+# A name may go on from these with "for", as it may from a plural that stands alone.
+_BODIES = frozenset(
+    """Academy Agency Alliance Association Bank Board Bureau Campaign Center Centre Coalition College
+    Commission Committee Council Department Federation Forum Foundation Fund Hospital Institute League
+    Ministry Movement Network Office Organisation Organization Partnership Party School Society Trust
+    Union""".split()  # noqa: SIM905
+)
+_OFFICES = frozenset(f"{office}." for office in OFFICES)
+_ITEM_ENDS = ("", ",", ";", ".", "and", "or", NEW_LINE)
 _MAX_WORDS = 16
 
 
@@ -57,6 +66,12 @@ class TaggedSentence:
     sentence: Sentence
     tokens: list[Token]
     tags: list[str]
+    long_names: bool = False
+    """Whether a name may have "for" in it, which the paper's method does not allow."""
+
+    @cached_property
+    def lower_words(self) -> list[str]:
+        return [token.text.lower() for token in self.tokens]
 
     def word(self, index: int) -> str:
         return self.tokens[index].text if 0 <= index < len(self.tokens) else ""
@@ -74,7 +89,7 @@ class TaggedSentence:
         return without_marks("".join(pieces))
 
     def opens_sentence(self, index: int) -> bool:
-        return index == 0 or self.word(index - 1) in (".", ":", "•", "-", "*")
+        return index == 0 or self.word(index - 1) in (".", ":", "•", "-", "*", NEW_LINE)
 
     @cached_property
     def name_ends(self) -> dict[int, int]:
@@ -114,11 +129,18 @@ class TaggedSentence:
             return after + 1
         if self._ends_a_group(index):
             return None
-        if self.word(after) in PARTICLES and (self.word(after) != "'s" or self._owns_rest_of_name(index)):
+        if self._links_a_name(index, is_name):
             after += 1 + (self.word(after + 1) in PARTICLES or self.word(after + 1) == "the")
             if is_name[after] and not self.tokens[after].is_title:
                 return after
         return None
+
+    def _links_a_name(self, index: int, is_name: list[bool]) -> bool:
+        link = self.word(index + 1)
+        if link in ("for", "against") and self.long_names:
+            is_lone_plural = self.tag(index) in ("NNPS", "NNS") and not is_name[index - 1]
+            return is_lone_plural or self.word(index) in _BODIES
+        return link in PARTICLES and (link != "'s" or self._owns_rest_of_name(index))
 
     def _ends_a_group(self, index: int) -> bool:
         """In "the Leeds Owls of the Northern League", what follows the plural says where they belong."""
@@ -160,13 +182,17 @@ class TaggedSentence:
         after = ""  # What the previous word was: nothing, a modifier, a noun or a name.
         while index < limit:
             tag, word = self.tags[index], self.word(index)
-            if word in TIME_WORDS and after in ("name", "noun"):
+            if word == NEW_LINE or (word in TIME_WORDS and after in ("name", "noun")):
                 break
             if index in self.name_ends:
                 if after == "noun" and self.tokens[index].is_title and found and found.kind == "proper":
                     break
                 end = min(self.name_ends[index], limit)
                 head = index - (self.word(index - 1) == "The" and index > first)
+                # In "Georgia Gov. Alan Reese" the name follows the office.
+                head = max([head, *(i + 1 for i in range(index + 1, end - 1) if self.word(i) in _OFFICES)])
+                # An "'s" that owns nothing is part of the name: Alzheimer's.
+                end += end < limit and self.word(end) == "'s" and self.word(end + 1) in _ITEM_ENDS
                 found = NounPhrase(first, head, end, "proper")
                 index, after = end, "name"
                 continue

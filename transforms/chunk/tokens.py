@@ -5,16 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from schemas.corpus import TITLE_CLOSE, TITLE_OPEN, Document
-from transforms.language.sentences import ABBREVIATIONS
+from transforms.chunk.lines import BULLET
+from transforms.language.sentences import ABBREVIATIONS, OFFICES
 
 MAX_TITLE_WORDS = 14
+NEW_LINE = "\n"
+"""The token before each item of a list that has one a line."""
 # Words that a title leaves in lower case.
 MINOR_WORDS = frozenset(
     "a an and as at but by for from in into nor of off on or over the to up upon vs with 's &".split()  # noqa: SIM905
 )
 
 _TOKEN = re.compile(
-    rf"(?:[A-Za-z]\.){{2,}}|(?:{'|'.join(ABBREVIATIONS)}|Inc|Ltd|Co|Corp)\.(?! *$)|[A-Z]\.(?= ?[A-Z])|['’]s\b"
+    rf"(?:[A-Za-z]\.){{2,}}|(?:{'|'.join(ABBREVIATIONS + OFFICES)}|Inc|Ltd|Co|Corp)\.(?! *$)"
+    r"|[A-Z]\.(?= ?[A-Z])|['’]s\b"
+    rf"|\n(?:{BULLET})?"
     r"|\d+(?:[.,]\d+)+|\w+(?:(?:[-&]|\.(?=[a-z]{2,3}\b)|['’](?!s\b))\w+)*(?:\+\+|#(?!\w))?|\S"
 )
 _QUOTED = re.compile(
@@ -82,7 +87,11 @@ def is_title(text: str) -> bool:
 
 def _plain_tokens(text: str, start: int, end: int) -> list[Token]:
     matches = _TOKEN.finditer(text, start, end)
-    return [Token(m[0].replace("’", "'"), m.start(), m.end()) for m in matches if m[0] not in _UNSPOKEN]
+    return [
+        Token(NEW_LINE if word[0] == NEW_LINE else word.replace("’", "'"), *match.span())
+        for match in matches
+        if (word := match[0]) not in _UNSPOKEN
+    ]
 
 
 def _without_asides(tokens: list[Token], spans: Sequence[tuple[int, int]]) -> list[Token]:
@@ -105,12 +114,14 @@ def _without_asides(tokens: list[Token], spans: Sequence[tuple[int, int]]) -> li
 
 def _near(tokens: list[Token], spans: Sequence[tuple[int, int]]) -> list[Token]:
     """Tagging is the cost of a run, so a long sentence is cut where no list could still go on."""
-    if not spans or len(tokens) <= _REACH:
+    if not spans or len(tokens) <= _REACH or any(token.text == NEW_LINE for token in tokens):
         return tokens
     last = max(end for _, end in spans)
     plain = 0
     for index, token in enumerate(tokens):
-        plain += token.start > last and token.text.islower() and token.text not in MINOR_WORDS
+        if token.start > last and token.text.islower() and token.text not in MINOR_WORDS:
+            sides = tokens[max(0, index - 3) : index], tokens[index + 1 : index + 4]
+            plain += not all(any(near.text in ",;" for near in side) for side in sides)
         if plain > _REACH // 2:
             return tokens[:index]
     return tokens

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -38,6 +39,7 @@ _END_OF_PRE = "\n\n\n"
 # Editors cut one italic phrase into runs. After a comma, a new run is a new title.
 _SEAM = re.compile(r"(?<![,;])(?<![,;] )\x03\x02")
 _MARKED = re.compile(r"\x02([^\x02\x03]*)\x03|[\x02\x03]")
+_AFTER_LEAD_IN = re.compile(r":\n(?=(.+))")
 _MAX_ITEM_CHARACTERS = 80
 _MIN_LIST_ITEMS = 3
 _MAX_SPAN = 1_000
@@ -98,11 +100,17 @@ def html_to_text(html: str) -> HtmlText:
     tree.strip_tags(list(UNSEEN))
     if tree.body is None:
         return HtmlText(title_text, "", ())
-    return HtmlText(title_text, _running_text(tree.body), _lists(tree.body))
+    blocks = _blocks(tree.body)
+    text = _running_text(blocks)
+    # A list that a lead-in announces is kept however short, since only markup says where it ends.
+    announced = set(_AFTER_LEAD_IN.findall(text))
+    lists = (*_lists(tree.body), *_broken_lists(blocks))
+    kept = (items for items in lists if len(items) >= _MIN_LIST_ITEMS or announced.intersection(items[:1]))
+    return HtmlText(title_text, text, tuple(kept))
 
 
-def _running_text(root: LexborNode) -> str:
-    """Lines that only <br> or <pre> keep apart may be hard-wrapped ones."""
+def _blocks(root: LexborNode) -> str:
+    """The text, with an empty line between blocks."""
     pieces: list[str] = []
     pending: list[LexborNode | str] = [root]
     in_italics, in_pre = False, 0
@@ -127,7 +135,12 @@ def _running_text(root: LexborNode) -> str:
                 pending.append(TITLE_CLOSE)
                 in_italics = True
             pending.extend(reversed(list(node.iter(include_text=True))))
-    lines = unwrap([" ".join(line.split()) for line in "".join(pieces).split("\n")])
+    return "".join(pieces)
+
+
+def _running_text(blocks: str) -> str:
+    """Lines that only <br> or <pre> keep apart may be hard-wrapped ones."""
+    lines = unwrap([" ".join(line.split()) for line in blocks.split("\n")])
     return "\n".join(filter(None, map(_tidy_marks, lines)))
 
 
@@ -146,7 +159,17 @@ def _hug(marked: re.Match[str]) -> str:
     return f"{before}{TITLE_OPEN}{words}{TITLE_CLOSE}{after}" if words else inner
 
 
-def _lists(root: LexborNode) -> tuple[tuple[str, ...], ...]:
+def _broken_lists(blocks: str) -> Iterator[tuple[str, ...]]:
+    """The short lines that <br> parts after a lead-in, to the end of their block."""
+    for block in blocks.split("\n\n") if ":" in blocks else ():
+        if ":" in block and "\n" in block:
+            lines = _running_text(block).partition(":\n")[2].split("\n")
+            yield tuple(
+                takewhile(lambda line: 0 < len(line) <= _MAX_ITEM_CHARACTERS and line[-1] not in ".:", lines)
+            )
+
+
+def _lists(root: LexborNode) -> Iterator[tuple[str, ...]]:
     groups: dict[tuple[int, int], list[str]] = defaultdict(list)
     # Items that hold lists or tables of their own are structure, not names.
     outer = {node.mem_id for node in root.css(":is(li, td, th):has(ul, ol, table)")}
@@ -157,8 +180,7 @@ def _lists(root: LexborNode) -> tuple[tuple[str, ...], ...]:
         for column, cell in _cells(body):
             if cell.mem_id not in outer:
                 groups[body.mem_id, column].append(_short_text(cell))
-    lists = (tuple(dict.fromkeys(filter(None, items))) for items in groups.values())
-    return tuple(items for items in lists if len(items) >= _MIN_LIST_ITEMS)
+    return (tuple(dict.fromkeys(filter(None, items))) for items in groups.values())
 
 
 def _cells(body: LexborNode) -> Iterator[tuple[int, LexborNode]]:
@@ -185,5 +207,5 @@ def _span(value: str | None) -> int:
 
 
 def _short_text(item: LexborNode) -> str:
-    text = _running_text(item).partition("\n")[0]
+    text = _running_text(_blocks(item)).partition("\n")[0]
     return text if len(text) <= _MAX_ITEM_CHARACTERS else ""

@@ -1,5 +1,6 @@
 """Applies rules to tagged sentences, and gives Mentions."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,11 +15,13 @@ from transforms.chunk.subjects import is_asserted, title_of
 from transforms.chunk.tokens import Sentence, words_of
 from transforms.language.sentences import unmarked_offset, without_marks
 from transforms.language.words import singular
+from transforms.rules.affixes import cut_at, joints_of
 from transforms.rules.matcher import Match, is_reference, matches
 from transforms.rules.model import TOPIC, Binding, Context, Phrase, Rule
 from transforms.rules.references import References
 
 _MAX_COMBINATIONS = 1_000
+_JOINT = re.compile(r"([-.])")
 _NO_DOCUMENT = Document("", "", "", "", "")
 
 
@@ -36,6 +39,7 @@ class Extractor:
         self._resolve, self._cycle = resolve, cycle
         self._references = References(_NO_DOCUMENT)
         self._rules: dict[str, list[tuple[int, Rule]]] = defaultdict(list)
+        self._joints = [joints_of(rule) for rule in rules]
         for numbered in enumerate(rules):
             for word in _index_words(numbered[1]):
                 self._rules[word].append(numbered)
@@ -45,10 +49,15 @@ class Extractor:
         if self._references.document is not document:
             self._references = References(document)
         words = {token.text.rpartition(" ")[2].lower() for token in sentence.tokens}
-        for _, rule in sorted(dict(entry for word in words for entry in self._rules.get(word, ())).items()):
-            for match in matches(rule, sentence, self._resolve):
-                if len(rule.target.arguments) == 1 or is_asserted(sentence, match.first, match.end):
-                    yield from self._mentions_of(rule, sentence, match)
+        words.update(_JOINT.split(".".join(word for word in words if not word.isalnum())))
+        sentence = replace(sentence, long_names=True) if self._resolve else sentence
+        for number, rule in sorted(
+            dict(entry for word in words for entry in self._rules.get(word, ())).items()
+        ):
+            seen = cut_at(joints, sentence) if (joints := self._joints[number]) else sentence
+            for match in matches(rule, seen, self._resolve):
+                if len(rule.target.arguments) == 1 or is_asserted(seen, match.first, match.end):
+                    yield from self._mentions_of(rule, seen, match)
 
     def _mentions_of(self, rule: Rule, sentence: TaggedSentence, match: Match) -> Iterator[Mention]:
         phrases = {phrase for binding in rule.bindings for phrase in binding.arguments}

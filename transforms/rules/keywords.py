@@ -32,6 +32,8 @@ def discriminators_of(rule: Rule) -> list[str]:
     slots = [phrase.slot for phrase in rule.target.arguments]
     if TOPIC in slots or any(map(rule.required_text, slots)):
         return []
+    if Context((":",)) in rule.pattern:  # Engines ignore the colon, so it would repeat another rule's.
+        return []
     wordings = (text.strip(f"{_GAP} ") for text in _wordings(rule, placeholders=True, loose=False))
     return [text.replace(" 's", "'s").replace(" ,", ",") for text in wordings if _GAP not in text]
 

@@ -49,8 +49,8 @@ def matches(rule: Rule, sentence: TaggedSentence, references: bool = False) -> I
     context = rule.pattern[anchor]
     assert isinstance(context, Context)
     openers = {_words(option)[0].lower() for option in context.options}
-    for index, token in enumerate(sentence.tokens):
-        if token.text.lower() in openers:
+    for index, word in enumerate(sentence.lower_words):
+        if word in openers:
             search = _Search(rule, sentence, references)
             after = next(search.extend(anchor, index, 1), None)
             before = after and next(search.extend(anchor - 1, index, -1), None)
@@ -119,7 +119,8 @@ class _Search:
         head = self._rule.required_text(slot.name)
         for end in range(longest.end - 1 if longest else at, at, -1):
             # "a country singer" is no country, but "the city Paris" and "a body of water" are what they say.
-            if (not at_edge or (head and end in sentence.name_ends)) and (
+            is_joined = sentence.word(at - 1) == "-" and end == sentence.name_ends.get(at)  # pro-X party
+            if (not at_edge or is_joined or (head and end in sentence.name_ends)) and (
                 phrase := sentence.phrase_within(at, end)
             ):
                 yield [phrase], end

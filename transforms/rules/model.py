@@ -1,5 +1,6 @@
 """Extraction rules as data, and as text in the rule language."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -113,7 +114,7 @@ class Rule:
                 words.append(self.required_text(element.name) or self.placeholder(element.name) or "…")
             elif not element.optional:
                 words.append("/".join(element.options[:2]))
-        return " ".join(words).replace(" ,", ",").replace(" 's", "'s")
+        return re.sub(r" (?=,|:|'s|-\w)|(?<=\w-) ", "", " ".join(words))
 
     def __str__(self) -> str:
         lines = [" ".join(map(str, self.pattern)), *(f"  & {constraint}" for constraint in self.constraints)]

@@ -19,6 +19,7 @@ _GENDERED = re.compile(r"\b(?:[Hh]e|[Hh]is|[Ss]he|[Hh]er)\b")
 _LEAD_CHARACTERS = 400
 _SAMPLE_CHARACTERS = 20_000
 _MAX_TITLE_WORDS_ADDED = 6
+_MAX_SURE_NAME_WORDS = 3
 
 
 class References:
@@ -31,10 +32,19 @@ class References:
     def topic(self) -> str | None:
         """The document's subject: its title if that is a name, or else the name that it opens by defining."""
         title = title_of(self.document)
-        if title and is_title(title) and any(word in self._lead for word in title.replace(",", "").split()):
+        if title and is_title(title) and self._is_named_in_lead(title):
             return title.partition(", ")[0] if title not in self._lead or ", " in title[-16:] else title
         lead = _LEAD_NAME.match(self._lead)
         return lead[1] if lead and lead[1] not in ("It", "This", "There", "He", "She", "That") else None
+
+    def _is_named_in_lead(self, title: str) -> bool:
+        """A long title may be a headline. It is a name if the text below it uses most of its words."""
+        words = title.replace(",", "").split()
+        if len(words) <= _MAX_SURE_NAME_WORDS:
+            return any(word in self._lead for word in words)
+        body = self._lead.removeprefix(f"{title}\n")
+        used = [word in body for word in words if word.lower() not in MINOR_WORDS]
+        return 2 * sum(used) > len(used)
 
     @cached_property
     def _pronoun(self) -> str:

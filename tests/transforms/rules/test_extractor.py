@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 
 from schemas.corpus import Page
@@ -5,7 +7,7 @@ from schemas.focus import Focus
 from transforms.chunk.tagger import tag_sentences
 from transforms.corpus.documents import to_document
 from transforms.rules.extractor import Extractor
-from transforms.rules.instantiate import rules_for
+from transforms.rules.instantiate import instantiate, rules_for
 from transforms.rules.parser import parse_rules, shipped_templates
 from transforms.rules.screen import Screen
 
@@ -16,12 +18,17 @@ FOCUS = Focus.model_validate(
             "City": ["city", "town"],
             "Water": ["body of water"],
             "Fungus": {"proper": False},
-            "Supplier": {"contexts": ["invoice from X"]},
+            "Supplier": {"contexts": ["invoice from X", "X Inc."]},
+            "Official": {"contexts": ["Sen. X", "Asst. Insp. X"]},
+            "Base": {"contexts": ["X-based", "pro-X"]},
+            "Drug": {"proper": False},
+            "Disease": {"proper": False},
         },
         "relations": {
+            "causes": {"arguments": ["Drug", "Disease"], "contexts": ["X-induced Y"]},
             "capitalOf": {"arguments": ["City", "Country"], "names": ["capital"]},
             "playsFor": {"arguments": ["Athlete", "SportsTeam"], "phrases": ["plays for", "played for"]},
-            "acquired": {"arguments": ["Company", "Company"], "phrases": ["acquired"]},
+            "acquired": {"arguments": ["Company", "Company"], "phrases": ["acquired", "co-owns"]},
         },
     }
 )
@@ -32,11 +39,11 @@ RULES = rules_for(FOCUS, [*shipped_templates("paper.rules"), *shipped_templates(
 def mentions(spacy_model):
     screen = Screen(RULES)
 
-    def find(text, title="", rules=None):
+    def find(text, title="", rules=None, resolve=True):
         content = {"html" if text.startswith("<") else "text": text}
         document = to_document(Page(url="u", title=title, **content))
         sentences = list((Screen(rules) if rules else screen).sentences(document))
-        extractor = Extractor(rules or RULES, resolve=True)
+        extractor = Extractor(rules or RULES, resolve)
         found = (
             m for sentence in tag_sentences(sentences, spacy_model) for m in extractor.mentions(sentence)
         )
@@ -82,15 +89,102 @@ def names(mentions, predicate):
         ("Al Roy plays for the Leeds Owls of the Northern League.", "playsFor", "Al Roy | Leeds Owls"),
         ("We saw countries such as the Republic of the Congo.", "Country", "Republic of the Congo"),
         ("Oracle acquired Sun and Siebel.", "acquired", "Oracle | Sun; Oracle | Siebel"),
-        ("Pixar was acquired by Disney.", "acquired", "Disney | Pixar"),
-        ("Disney's acquisition of Pixar closed in May.", "acquired", "Disney | Pixar"),
         ("Disney never acquired Pixar.", "acquired", ""),
-        ("Disney's proposed acquisition of Pixar was dropped.", "acquired", ""),
-        ("Pixar may be acquired by Disney.", "acquired", ""),
+        ("Cisplatin-induced nephrotoxicity was seen.", "causes", "cisplatin | nephrotoxicity"),
+        ("They treated aspirin-induced asthma.", "causes", "aspirin | asthma"),
+        ("A New York-based firm won.", "Base", "New York"),
+        ("We like evidence-based medicine.", "Base", ""),
+        ("The pro-Norvia party won.", "Base", "Norvia"),
+        ("Wexlar is a Leeds-based company.", "Company", "Wexlar"),
+        ("Sen. Alma Voss voted no.", "Official", "Alma Voss"),
+        ("We asked Asst. Insp. Ida Brandt about it.", "Official", "Ida Brandt"),
+        ("Yarrow Inc. raised prices.", "Supplier", "Yarrow"),
+        ("She left Yarrow Inc.", "Supplier", "Yarrow"),
+        ("We met companies such as Yarrow Inc. Prices rose.", "Company", "Yarrow Inc"),
+        ("Wexlar co-owns Oltena.", "acquired", "Wexlar | Oltena"),
+        ("Some towns (e.g. Delft and Gouda) flooded.", "City", "Delft; Gouda"),
+        ("Some towns, e.g., Delft, flooded.", "City", "Delft"),
+        ("Old towns, for example Delft and Gouda, have canals.", "City", "Delft; Gouda"),
+        ("In some towns, for example, Siemens runs trains.", "City", ""),
+        ("We stop in two towns, which may include Delft and Gouda.", "City", "Delft; Gouda"),
+        ("We stop in towns such as: Delft, Gouda.", "City", "Delft; Gouda"),
+        ("Major cities include:\n- Delft (1246)\n- Gouda, for cheese\nContact Us", "City", "Delft; Gouda"),
+        ("Major cities include:\nDelft\nDen Helder\n\nTrains run hourly.", "City", "Delft; Den Helder"),
+        ("Major cities include:\n\nNone of them is listed here.", "City", ""),
+        (
+            "<p>Countries include:<ul><li>Trinidad and Tobago<li>Peru</ul><h2>Prices</h2>",
+            "Country",
+            "Trinidad and Tobago; Peru",
+        ),
+        (
+            "<table><tr><td>In cities such as:<ul><li>Delft<li>Gouda</ul><td>Open</table>",
+            "City",
+            "Delft; Gouda",
+        ),
+        ("<table><tr><td>Our cities include:<br>Delft<br>Gouda<td>Daily</table>", "City", "Delft; Gouda"),
+        ("We saw actors such as Ohio Gov. Al Roy and Utah Rep. Jo Lund.", "Actor", "Al Roy; Jo Lund"),
+        ("The clinic ran out of vitamin D. Leiden is a city that had plenty.", "City", "Leiden"),
+        ("We saw actors such as J. K. Lund.", "Actor", "J. K. Lund"),
+        (
+            "They study diseases, including Alzheimer's, diabetes, lupus, and arthritis.",
+            "Disease",
+            "Alzheimer's; diabetes; lupus; arthritis",
+        ),
+        (
+            "We met companies such as Partners for Marine Freight and Oltena.",
+            "Company",
+            "Partners for Marine Freight; Oltena",
+        ),
+        ("They hired actors such as Tom Banks for Hamlet.", "Actor", "Tom Banks"),
     ],
 )
 def test_sentences(mentions, text, predicate, expected):
     assert names(mentions(text), predicate) == set(filter(None, expected.split("; ")))
+
+
+def test_the_papers_method_reads_hyphens_and_full_stops_too(mentions):
+    found = mentions("Cisplatin-induced nephrotoxicity was seen. Yarrow Inc. raised prices.", resolve=False)
+    assert (names(found, "causes"), names(found, "Supplier")) == ({"cisplatin | nephrotoxicity"}, {"Yarrow"})
+    assert "X-induced Y" in {mention.rule for mention in found}
+
+
+TOWNS = ["Al " + "".join(parts).title() for parts in product(*[[c + v for c in "bdklm" for v in "aou"]] * 3)]
+
+
+@pytest.mark.parametrize("sentence", ["We fly to cities such as {}.", "We fly to {} and other cities."])
+def test_a_long_list_is_read_to_its_end_or_to_a_whole_name(mentions, sentence):
+    assert names(mentions(sentence.format(", ".join(TOWNS[:600]))), "City") == set(TOWNS[:600])
+    longer = [f"{town} Kalamazoo" for town in TOWNS]
+    assert set(longer) > names(mentions(sentence.format(", ".join(longer))), "City") != set()
+
+
+def test_a_long_list_of_common_nouns_is_read_to_its_end(mentions):
+    nouns = """asthma cancer malaria cholera typhoid influenza pneumonia anemia leukemia epilepsy eczema
+    leprosy smallpox tuberculosis hepatitis bronchitis meningitis dementia glaucoma lymphoma melanoma
+    dysentery diphtheria polio osteoporosis schizophrenia""".split()  # noqa: SIM905
+    assert names(mentions(f"They treat diseases such as {', '.join(nouns)}, and gout."), "Disease") == {
+        *nouns,
+        "gout",
+    }
+
+
+def test_a_headline_is_not_what_it_stands_for(mentions):
+    headline = "The Folly of the Furnace Rescue"
+    for title in ("", headline):
+        assert not mentions(f"{headline}\n\nIt is a company that makes furnaces.", title)
+    assert names(mentions("Wexlar\n\nIt is a company that makes furnaces.", "Wexlar"), "Company") == {
+        "Wexlar"
+    }
+
+
+def test_a_template_may_use_a_relations_passive_and_event(mentions):
+    templates = """
+        NP2 "was" passive(Relation) "by" NP1 => Relation(head(NP1), head(NP2))
+        event(Relation) "of" NP2 "by" NP1 => Relation(head(NP1), head(NP2))
+    """
+    rules = [rule for template in parse_rules(templates) for rule in instantiate(template, FOCUS)]
+    text = "Pixar was acquired by Disney. The acquisition of Sun by Oracle closed."
+    assert names(mentions(text, rules=rules), "acquired") == {"Disney | Pixar", "Oracle | Sun"}
 
 
 def test_a_region_after_a_place_is_its_qualifier(mentions):
