@@ -5,7 +5,7 @@ examples/own_pipeline.py uses them.
 
 import os
 
-from beam_pipelines.holdings import shards_of
+from beam_pipelines.run.state import shards_of
 from beam_pipelines.sources import index
 from knowitall.jobs.paths import PathLike
 from schemas.corpus import Document, Page, Reject
@@ -14,10 +14,10 @@ from schemas.focus import Focus, focus_of_classes, load_focus
 from schemas.mentions import Candidate
 from schemas.search import CountRequest, HitCounts, Query, QuerySlice, SearchHit
 from transforms.assess.assessor import Assessor
-from transforms.assess.beam import ScoreNaiveBayes
 from transforms.assess.discriminators import Counts
 from transforms.assess.features import train_feature
 from transforms.chunk.beam import ChunkNounPhrases
+from transforms.evidence.beam import ScoreNaiveBayes
 from transforms.fetch.beam import FetchPages
 from transforms.index.beam import EmbeddedEngine
 from transforms.rules.beam import InstantiateRules

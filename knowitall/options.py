@@ -140,6 +140,11 @@ def _plain_warnings() -> Iterator[None]:
         logger.propagate = True
 
 
+def add_models_option(parser: argparse.ArgumentParser) -> None:
+    text = "where discover's pretrained models are kept; see 'knowitall models'"
+    parser.add_argument("--models", metavar="FOLDER", help=text)
+
+
 def add_model_option(parser: argparse.ArgumentParser) -> None:
     text = "an installed spaCy model or its folder (default: en_core_web_sm, fetched once)"
     parser.add_argument("--spacy-model", metavar="MODEL", help=text)

@@ -38,6 +38,8 @@ class Cluster(Protocol):
 
 
 class ClusterLauncher:
+    spills = False
+
     def __init__(self, runner: str, cluster: Cluster, job_prefix: str | None) -> None:
         self._runner, self._cluster, self._job_prefix = runner, cluster, job_prefix
         self.workers = cluster.workers

@@ -28,6 +28,8 @@ from transforms.storage.object_stores import forget_clients
 class Launcher(Protocol):
     workers: int
     """Into how many equal parts work should be cut."""
+    spills: bool
+    """Whether large joins should go through this machine's disk, in place of the runner's shuffle."""
 
     def pipeline(self, name: str) -> AbstractContextManager[beam.Pipeline]:
         """A pipeline that has run to its end when the block is left."""
@@ -43,6 +45,8 @@ class Launcher(Protocol):
 
 
 class DirectLauncher:
+    spills = True
+
     def __init__(self, settings: RunnerSettings, pool: WorkerPool) -> None:
         self._settings, self._pool = settings, pool
         self.workers = settings.workers or usable_cores()

@@ -11,12 +11,22 @@ class Contribution:
     """One piece of evidence. A fact's contributions add up to the log odds of its probability."""
 
     part: str
-    """One of: prior, rules, pmi, context, lists, competition, arguments, verdict."""
+    """The kind of evidence, such as rules, pmi or reader."""
     name: str
     """What it is within the part, such as the discriminator "city of X"."""
     log_odds: float
     hits: int | None = None
     """For a discriminator, the documents that have its phrase."""
+
+
+@dataclass(frozen=True, slots=True)
+class Clue:
+    """What one source of evidence measured about a fact. The source's weight turns it into log odds."""
+
+    source: str
+    value: float
+    detail: str = ""
+    hits: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +47,10 @@ class Fact:
     cycle: int = 0
     """The cycle that first found it."""
     contributions: tuple[Contribution, ...] = ()
+    values: tuple[str | None, ...] = ()
+    """The normal form of each argument that is a date, a price or a number. Empty if none is."""
+    units: tuple[str | None, ...] = ()
+    """The currency of each that is a price."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -78,10 +78,17 @@ class _Predicate(_Section):
     seeds: Examples = ()
     anti_seeds: Examples = ()
     contexts: Texts = ()
+    description: Text | None = None
 
 
 class ClassFocus(_Predicate):
     proper: bool = True
+    type: Literal["date", "price", "number"] | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether its author left it to the full method to tell what its instances look like."""
+        return not self.type and "proper" not in self.model_fields_set
 
 
 class RelationFocus(_Predicate):
@@ -125,6 +132,11 @@ class Focus(_Section):
     @property
     def predicates(self) -> dict[str, ClassFocus | RelationFocus]:
         return {**self.classes, **self.relations}
+
+    @property
+    def name_classes(self) -> dict[str, ClassFocus]:
+        """Those whose instances are names or nouns, and not values."""
+        return {name: section for name, section in self.classes.items() if not section.type}
 
     def arity(self, predicate: str) -> int:
         return len(self.relations[predicate].arguments) if predicate in self.relations else 1

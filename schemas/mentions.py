@@ -1,14 +1,13 @@
 """What discover keeps between its pipelines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from schemas.facts import Fact
-from schemas.identity import name_key
+from schemas.facts import Clue
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """One place where a rule found a fact."""
+    """One place in the text that speaks for a fact."""
 
     fact_id: str
     predicate: str
@@ -16,6 +15,7 @@ class Mention:
     printed: tuple[str, ...]
     """The arguments as they stand in the sentence, before plurals and short forms were resolved."""
     rule: str
+    """The name of the rule that found it, or one of NO_RULE."""
     document: str
     url: str
     site: str
@@ -25,12 +25,31 @@ class Mention:
     qualifier: str | None = None
     page: int | None = None
     cycle: int = 0
-    pair: str | None = None
-    """The "A and B" of which the name is one half, or the whole: counts decide which reading holds."""
-    alternative: bool = False
-    """Whether it is the reading of `pair` that the sentence's own punctuation speaks against."""
     offset: int = 0
     """Where `start` lies in the document."""
+    clues: dict[str, float] = field(default_factory=dict)
+    """What was measured of this sentence, by source."""
+    values: tuple[str | None, ...] = ()
+    """As a Fact's."""
+    units: tuple[str | None, ...] = ()
+
+
+BY_CONTEXT, BY_READER, BY_RELATION = NO_RULE = ("its contexts", "the reader", "a relation")
+
+
+@dataclass(frozen=True, slots=True)
+class Appraisal:
+    """What the uses of a term, all over the corpus, say of its being in one class."""
+
+    fact_id: str
+    predicate: str
+    name: str
+    chance: float
+    """Before counts and verdicts are heard."""
+    wordings: int
+    clues: dict[str, float]
+    places: str
+    """As a Term's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +63,23 @@ class Candidate:
     """In how many documents each rule found it."""
     documents: int
     support: int
-    """`documents`, with no site counted for more than its cap."""
+    """The documents in which rules found it, less those that only repeat another or pass a site's cap."""
     printed: tuple[str, ...] = ()
     """Its commonest wording, which is the one to count."""
     aliases: tuple[str, ...] = ()
     cycle: int = 0
+    wordings: int = 0
+    """In how many independent ways the text has it."""
+    clues: tuple[Clue, ...] = ()
+    """Those that were measured while the text was read."""
+    values: tuple[str | None, ...] = ()
+    units: tuple[str | None, ...] = ()
 
 
-def home_key(record: Mention | Candidate | Fact) -> str:
-    """What facts and their evidence are partitioned by, so that all that is known of one name meets."""
-    return name_key(record.arguments[0])
+@dataclass(frozen=True, slots=True)
+class FactClues:
+    """One fact's rows of the evidence table."""
+
+    fact_id: str
+    values: dict[str, float]
+    """By source."""

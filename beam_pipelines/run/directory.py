@@ -58,7 +58,10 @@ class Run:
                 _delete_scratch(folder)
             self.check_lock()
             files.write_json(files.join(folder, _MARKER), result)
-        return files.read_json(files.join(folder, _MARKER))
+        return self.result(name)
+
+    def result(self, step: str) -> Any:
+        return files.read_json(files.join(self.folder(step), _MARKER))
 
     def publish(self, tables: Mapping[str, tuple[type, Sequence[Dataset[Any]]]], generation: int = 1) -> None:
         """Replace tables, by file name, and the manifest. An earlier generation is kept in generations/."""
@@ -108,7 +111,10 @@ def start_run(
                 raise InputError(
                     f"--out {path}: it holds the output of '{manifest.job}'. Choose another folder."
                 )
-            differences = _setting_differences(manifest.settings, settings)
+            # A setting that the run's release did not have cannot differ.
+            differences = _setting_differences(
+                manifest.settings, {k: settings.get(k) for k in manifest.settings}
+            )
             differences += input_differences(read_records(listing, CorpusFile), inputs.files)
             if differences:
                 raise InputError(

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import apache_beam as beam
 
-from beam_pipelines.holdings import Holdings, Part, load_holdings, shards_of
 from beam_pipelines.run.directory import Run, read_manifest
+from beam_pipelines.run.state import RunState, StepOutput, load_state, shards_of
 from beam_pipelines.sources.crawl import fetch_corpus
 from schemas.corpus import CorpusFile, ReadOptions, Reject
 from schemas.errors import InputError
@@ -29,24 +29,22 @@ def read_corpus(
     return Outcome(documents.results, (pages.rejects, documents.rejects) | "Unread" >> beam.Flatten())
 
 
-def fetch_pages(run: Run, holdings: Holdings, settings: FetchSettings) -> tuple[CorpusFile, ...]:
-    if not settings.wants_pages:
-        return ()
+def fetch_pages(
+    run: Run, state: RunState, settings: FetchSettings
+) -> tuple[RunState, tuple[CorpusFile, ...]]:
     fetched = fetch_corpus(run, settings)
-    holdings.rejects += [
-        Part(dataset.folder.replace("\\", "/").split("/")[-2]) for dataset in fetched.rejects
-    ]
-    return fetched.files
+    steps = (StepOutput(dataset.folder.replace("\\", "/").split("/")[-2]) for dataset in fetched.rejects)
+    return replace(state, rejects=(*state.rejects, *steps)), fetched.files
 
 
 def index_corpus(
-    run: Run, holdings: Holdings, step: str, corpus: Sequence[CorpusFile], options: ReadOptions
-) -> Part | None:
+    run: Run, state: RunState, step: str, corpus: Sequence[CorpusFile], options: ReadOptions
+) -> RunState | None:
     """Index the documents that the run lacks. Gives None if it had them all."""
 
     def build(folder: str) -> dict[str, int]:
         shards = shards_in(folder, shard_count(int(estimate_bytes(corpus) * options.sample)))
-        earlier = shards_of(holdings.indexed + holdings.downloaded, run.path)
+        earlier = shards_of(state.indexed + state.downloaded, run.path)
         with run.launcher.pipeline("index") as pipeline:
             documents = read_corpus(pipeline, corpus, options, run.launcher.workers)
             built = documents.results | BuildShards(shards, earlier)
@@ -56,19 +54,21 @@ def index_corpus(
         return {"shards": len(shards), "documents": totals["documents"], "characters": totals["characters"]}
 
     result = run.step(step, "Indexing the corpus", build)
-    holdings.rejects.append(Part(step))
+    state = replace(state, rejects=(*state.rejects, StepOutput(step)))
     if not result["documents"]:
         if REPEATED in count_reasons([rejects_of(run.folder(step))]):
             return None
-        raise nothing_read(rejects_in(holdings, run.path)[-1:] if corpus else rejects_in(holdings, run.path))
-    holdings.indexed.append(Part(step, result["shards"]))
-    holdings.documents += result["documents"]
-    holdings.characters += result["characters"]
-    return holdings.indexed[-1]
+        raise nothing_read(rejects_in(state, run.path)[-1:] if corpus else rejects_in(state, run.path))
+    return replace(
+        state,
+        indexed=(*state.indexed, StepOutput(step, result["shards"])),
+        documents=state.documents + result["documents"],
+        characters=state.characters + result["characters"],
+    )
 
 
-def rejects_in(holdings: Holdings, run_path: str) -> list[Dataset[Reject]]:
-    return [rejects_of(part.folder(run_path)) for part in holdings.rejects]
+def rejects_in(state: RunState, run_path: str) -> list[Dataset[Reject]]:
+    return [rejects_of(output.folder(run_path)) for output in state.rejects]
 
 
 def nothing_read(rejects: Sequence[Dataset[Reject]]) -> InputError:
@@ -80,20 +80,20 @@ def nothing_read(rejects: Sequence[Dataset[Reject]]) -> InputError:
     return InputError(f"No document could be read. Skipped: {reasons}.\nFor example, {first.source}{detail}")
 
 
-def open_index(path: str) -> Holdings:
-    """The holdings of a run that begins from what `knowitall index` stored."""
+def open_index(path: str) -> RunState:
+    """The state of a run that begins from what `knowitall index` stored."""
     path = files.absolute(path)
     manifest = read_manifest(path)
     if manifest.job != "index":
         raise InputError(f"--index {path}: it holds the output of '{manifest.job}', not of 'index'.")
     if not manifest.finished:
         raise InputError(f"--index {path}: it is not finished. Repeat the command that began it.")
-    stored = load_holdings(path, manifest.generation)
+    stored = load_state(path, manifest.generation)
     if not stored.indexed:
         raise InputError(f"--index {path}: its documents went to an engine. Name that with --engine.")
-    return Holdings(
-        indexed=[replace(part, run=path) for part in stored.indexed],
-        rejects=[replace(part, run=path) for part in stored.rejects],
+    return RunState(
+        indexed=tuple(replace(output, run=path) for output in stored.indexed),
+        rejects=tuple(replace(output, run=path) for output in stored.rejects),
         documents=stored.documents,
         characters=stored.characters,
     )

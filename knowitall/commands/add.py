@@ -11,6 +11,7 @@ def register(subparsers: options.Subparsers) -> None:
     add_run_argument(parser)
     options.add_corpus_options(parser)
     add_functions_option(parser)
+    options.add_models_option(parser)
     options.add_runner_options(parser)
 
 
@@ -25,6 +26,7 @@ def run(args: argparse.Namespace) -> None:
         corpus=args.corpus,
         read=None if read == ReadOptions() else read,
         functions=args.functions,
+        models=args.models,
         runner=options.runner_settings(args),
         progress=progress_display(args.quiet),
     )

@@ -19,11 +19,13 @@ def register(subparsers: Subparsers) -> None:
     add("--index", metavar="INDEX", help="read what 'knowitall index' stored")
     text = "a file of further rules or templates; may be repeated"
     add("--rules", action="append", default=[], metavar="FILE", help=text)
-    text = "paper: generic rules and PMI; full: also all that is learned (default: full)"
+    text = "paper: generic rules and PMI; full: also a reader, and all that is learned (default: full)"
     add("--method", choices=METHODS, help=text)
     options.add_model_option(parser)
+    options.add_models_option(parser)
     options.add_corpus_options(parser)
     _add_budgets(parser)
+    _add_reader(parser)
     _add_training(parser)
     add_engine_options(parser)
     add_fetch_options(parser)
@@ -41,6 +43,15 @@ def _add_budgets(parser: argparse.ArgumentParser) -> None:
     add("--cutoff", type=float, metavar="RATIO", help=text)
     text = "the most documents of one site that count as support for one fact"
     add("--max-per-site", type=positive_int, metavar="N", help=text)
+
+
+def _add_reader(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the reader", "The model that judges names and statements.").add_argument
+    text = "the most names that it reads, and the most statements (default: %(default)s)"
+    add("--max-reads", type=positive_int, metavar="N", help=text)
+    text = "an OpenAI-compatible server to read in place of the local model; your text is sent to it"
+    add("--reader", metavar="URL", help=text)
+    add("--reader-model", metavar="NAME", help="which of that server's models, if it has several")
 
 
 def _add_training(parser: argparse.ArgumentParser) -> None:
@@ -72,6 +83,7 @@ def run(args: argparse.Namespace) -> None:
         read=options.read_options(args),
         runner=options.runner_settings(args),
         spacy_model=args.spacy_model,
+        models=args.models,
         progress=progress_display(args.quiet),
     )
     print_summary(args.out)

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from beam_pipelines import generations
-from beam_pipelines.generations import Plan
-from beam_pipelines.holdings import Holdings, load_holdings
+from beam_pipelines.discover import driver
+from beam_pipelines.discover.job import Job, Plan
 from beam_pipelines.run.directory import Run, read_manifest, reopen_run, start_run
 from beam_pipelines.run.inputs import list_inputs
 from beam_pipelines.run.progress import Progress
+from beam_pipelines.run.state import RunState, load_state
 from beam_pipelines.sources.crawl import check_fetch_settings
 from beam_pipelines.sources.engines import check_engine_settings
 from beam_pipelines.sources.index import fetch_pages, index_corpus, open_index
+from knowitall.jobs.discover_plan import models_for, plan_for, server_for, stored_plan
 from knowitall.jobs.index import add_to_index, new_inputs
 from knowitall.jobs.paths import PathLike, as_paths
 from knowitall.results import RunResult, open_run
@@ -27,11 +28,8 @@ from schemas.fetch import FetchSettings
 from schemas.focus import Focus, focus_of_classes, load_focus
 from schemas.identity import content_id
 from schemas.user_files import read_text
-from schemas.verdicts import VERDICTS, parse_verdicts
-from transforms.language.model import find_model
-from transforms.rules.instantiate import rules_for
-from transforms.rules.model import Rule
-from transforms.rules.parser import parse_rules, shipped_templates
+from transforms.learn.meaning import complete_focus
+from transforms.models.server import check_reader_url
 from transforms.storage import files
 
 _ENGINES = "engines.json"
@@ -50,6 +48,7 @@ def discover(
     read: ReadOptions | None = None,
     runner: RunnerSettings | None = None,
     spacy_model: str | None = None,
+    models: PathLike | None = None,
     progress: Progress | None = None,
 ) -> RunResult:
     """Find the instances of a focus file's classes and relations, or of `classes` such as ["city,town"]."""
@@ -57,7 +56,10 @@ def discover(
     settings.check()
     chosen = _choose_focus(focus, [classes] if isinstance(classes, str) else classes)
     sources = {path: read_text(Path(path)) for path in (*chosen.rules, *as_paths(rules))}
-    plan = Plan(chosen, settings, _rules(chosen, settings, sources))
+    progress = progress or Progress()
+    plan_for(chosen, settings, sources)  # Mistakes are reported before any model is fetched.
+    if settings.reader:
+        check_reader_url(settings.reader)
     engines = _with_focus_engines(engines or EngineSettings(), chosen)
     if not (corpus or index or engines.engines or engines.fetch.wants_pages):
         raise InputError("Nothing to read: give --corpus, --index, --engine, --urls or --sites.")
@@ -65,27 +67,29 @@ def discover(
     check_fetch_settings(engines.fetch)
     with open_launcher(runner or RunnerSettings()) as launcher:
         inputs = list_inputs(as_paths(corpus), out)
-        holdings = open_index(os.fspath(index)) if index else Holdings()
-        for part in holdings.indexed:
+        state = open_index(os.fspath(index)) if index else RunState()
+        for part in state.indexed:
             launcher.require_visible("--index", part.folder(out))
-        model = find_model(spacy_model)
+        found = models_for(chosen, settings, models and os.fspath(models), spacy_model, progress)
+        plan = plan_for(complete_focus(chosen, found.filler) if found.filler else chosen, settings, sources)
         identity = {
             **asdict(settings),
-            "focus": chosen.model_dump(exclude={"rules", "engines", "counter"}),
+            "focus": plan.focus.model_dump(exclude={"rules", "engines", "counter"}),
             "rules": list(sources.values()),
-            "index": [part.folder(out) for part in holdings.indexed],
+            "index": [part.folder(out) for part in state.indexed],
             "read": asdict(read),
             "fetch": engines.fetch.identity(),
             "spacy_model": spacy_model,
             **engines.identity(),
         }
-        with start_run(out, "discover", identity, inputs, launcher, progress or Progress()) as run:
+        with start_run(out, "discover", identity, inputs, launcher, progress) as run:
             if not run.manifest.finished:
                 _save_counter(run, engines)
-                fetched = fetch_pages(run, holdings, engines.fetch)
+                server = server_for(settings, out)
+                state, fetched = fetch_pages(run, state, engines.fetch)
                 if corpus or engines.fetch.wants_pages:
-                    index_corpus(run, holdings, "index", (*inputs.files, *fetched), read)
-                generations.begin(run, plan, holdings, engines, model)
+                    state = index_corpus(run, state, "index", (*inputs.files, *fetched), read) or state
+                driver.begin(Job(run, plan, state.characters, "", found, server), state, engines)
         return open_run(out)
 
 
@@ -95,6 +99,7 @@ def add(
     corpus: PathLike | Sequence[PathLike],
     read: ReadOptions | None = None,
     functions: PathLike | None = None,
+    models: PathLike | None = None,
     runner: RunnerSettings | None = None,
     progress: Progress | None = None,
 ) -> RunResult:
@@ -112,20 +117,26 @@ def add(
         if job != "extract":
             with reopen_run(path, launcher, progress) as opened:
                 read = read or ReadOptions(**opened.manifest.settings["read"])
-                (_add_documents if job == "discover" else add_to_index)(opened, paths, read)
+                if job == "discover":
+                    _add_documents(opened, paths, read, models and os.fspath(models))
+                else:
+                    add_to_index(opened, paths, read)
             return open_run(path)
     from knowitall.jobs.extract import add_pages
 
     return add_pages(path, corpus=paths, read=read, functions=functions, runner=runner, progress=progress)
 
 
-def _add_documents(run: Run, paths: Sequence[str], read: ReadOptions) -> None:
-    holdings = _stored_holdings(run)
-    model = find_model(run.manifest.settings["spacy_model"])
+def _add_documents(run: Run, paths: Sequence[str], read: ReadOptions, models: str | None) -> None:
+    state, plan = _state_with_index(run), stored_plan(run)
+    found = models_for(plan.focus, plan.settings, models, run.manifest.settings["spacy_model"], run.progress)
     inputs, prefix = new_inputs(run, paths, read)
-    if inputs.files and index_corpus(run, holdings, f"{prefix}index", inputs.files, read):
+    if inputs.files and (grown := index_corpus(run, state, f"{prefix}index", inputs.files, read)):
         run.manifest.inputs += inputs.fingerprints
-        generations.extend(run, _stored_plan(run, prefix), holdings, _stored_counter(run), model)
+        job = Job(
+            run, plan, grown.characters, _prefix(prefix, plan), found, server_for(plan.settings, run.path)
+        )
+        driver.extend(job, grown, _stored_counter(run))
     else:
         run.progress.note("The run has all of these documents already, so nothing was changed.")
 
@@ -142,8 +153,10 @@ def rescore(
         if opened.manifest.job != "discover":
             raise InputError(f"{path}: it holds the output of '{opened.manifest.job}'. Name a discover run.")
         generation = opened.manifest.generation
-        plan = _stored_plan(opened, f"generation-{generation + 1}-")
-        generations.rescore(opened, plan, load_holdings(opened.path, generation))
+        plan, state = stored_plan(opened), load_state(opened.path, generation)
+        driver.rescore(
+            Job(opened, plan, state.characters, _prefix(f"generation-{generation + 1}-", plan)), state
+        )
         return open_run(path)
 
 
@@ -153,37 +166,23 @@ def _choose_focus(path: PathLike | None, classes: Sequence[str]) -> Focus:
     return load_focus(Path(path)) if path else focus_of_classes(classes)
 
 
-def _rules(focus: Focus, settings: DiscoverSettings, sources: dict[str, str]) -> list[Rule]:
-    shipped = ["paper.rules", *["full.rules"] * (settings.method == "full")]
-    templates = [template for name in shipped for template in shipped_templates(name)]
-    return rules_for(
-        focus, templates + [rule for path, text in sources.items() for rule in parse_rules(text, path)]
-    )
-
-
 def _with_focus_engines(engines: EngineSettings, focus: Focus) -> EngineSettings:
     return replace(
         engines, engines=tuple(engines.engines or focus.engines), counter=engines.counter or focus.counter
     )
 
 
-def _stored_plan(run: Run, prefix: str) -> Plan:
-    stored = run.manifest.settings
-    focus = Focus.model_validate(stored["focus"])
-    settings = DiscoverSettings(**{name: stored[name] for name in stored.keys() & asdict(DiscoverSettings())})
-    rules = _rules(focus, settings, {f"rule file {n}": text for n, text in enumerate(stored["rules"], 1)})
-    file = files.join(run.path, VERDICTS)
-    reviewed = parse_verdicts(files.read_bytes(file)) if files.exists(file) else []
-    # Steps that were cut off under other verdicts must not be taken up.
-    return Plan(focus, settings, rules, reviewed, f"{prefix}{content_id(repr(reviewed))[:8]}-")
+def _prefix(generation: str, plan: Plan) -> str:
+    """Steps that were cut off under other verdicts must not be taken up."""
+    return f"{generation}{content_id(repr(plan.verdicts.reviewed))[:8]}-"
 
 
-def _stored_holdings(run: Run) -> Holdings:
-    holdings = load_holdings(run.path, run.manifest.generation)
-    for part in holdings.indexed:
+def _state_with_index(run: Run) -> RunState:
+    state = load_state(run.path, run.manifest.generation)
+    for part in state.indexed:
         if not files.exists(files.join(part.folder(run.path), "done.json")):
             raise InputError(f"{run.path}: it was made from the index {part.run or run.path}, which is gone.")
-    return holdings
+    return state
 
 
 def _save_counter(run: Run, engines: EngineSettings) -> None:

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import apache_beam as beam
 
-from beam_pipelines.holdings import Holdings, Part, load_holdings, save_holdings
 from beam_pipelines.run.directory import Run, start_run
 from beam_pipelines.run.inputs import Inputs, list_inputs
 from beam_pipelines.run.progress import Progress
+from beam_pipelines.run.state import RunState, StepOutput, load_state, save_state
 from beam_pipelines.sources.crawl import check_fetch_settings
 from beam_pipelines.sources.engines import LOAD_STEP, check_loadable, load_engine
 from beam_pipelines.sources.index import fetch_pages, index_corpus, nothing_read, read_corpus, rejects_in
@@ -46,30 +46,30 @@ def index(
         inputs = list_inputs(as_paths(corpus), out)
         with start_run(out, "index", identity, inputs, launcher, progress or Progress()) as run:
             if not run.manifest.finished:
-                holdings = Holdings()
-                every = (*inputs.files, *fetch_pages(run, holdings, engines.fetch))
+                state, fetched = fetch_pages(run, RunState(), engines.fetch)
                 if engines.engines:
-                    _load(run, holdings, engines, every, read)
+                    state = _load(run, state, engines, (*inputs.files, *fetched), read)
                 else:
-                    index_corpus(run, holdings, "index", every, read)
-                _publish(run, holdings, generation=1)
+                    state = index_corpus(run, state, "index", (*inputs.files, *fetched), read) or state
+                _publish(run, state, generation=1)
         return open_run(out)
 
 
 def _load(
-    run: Run, holdings: Holdings, engines: EngineSettings, corpus: Sequence[CorpusFile], read: ReadOptions
-) -> None:
-    unread = Part(f"{LOAD_STEP}/unread")
+    run: Run, state: RunState, engines: EngineSettings, corpus: Sequence[CorpusFile], read: ReadOptions
+) -> RunState:
+    unread = StepOutput(f"{LOAD_STEP}/unread")
 
     def documents(pipeline: beam.Pipeline) -> beam.PCollection:
         outcome = read_corpus(pipeline, corpus, read, run.launcher.workers)
         _ = outcome.rejects | "WriteUnread" >> WriteRejects(unread.folder(run.path))
         return outcome.results
 
-    holdings.documents = load_engine(engines, run, documents)
-    holdings.rejects += [unread, Part(LOAD_STEP)]
-    if not holdings.documents:
-        raise nothing_read(rejects_in(holdings, run.path))
+    loaded = load_engine(engines, run, documents)
+    state = replace(state, documents=loaded, rejects=(*state.rejects, unread, StepOutput(LOAD_STEP)))
+    if not loaded:
+        raise nothing_read(rejects_in(state, run.path))
+    return state
 
 
 def new_inputs(run: Run, paths: Sequence[str], read: ReadOptions) -> tuple[Inputs, str]:
@@ -83,22 +83,22 @@ def new_inputs(run: Run, paths: Sequence[str], read: ReadOptions) -> tuple[Input
 
 
 def add_to_index(run: Run, paths: Sequence[str], read: ReadOptions) -> None:
-    holdings = load_holdings(run.path, run.manifest.generation)
-    if not holdings.indexed:
+    state = load_state(run.path, run.manifest.generation)
+    if not state.indexed:
         raise InputError(f"{run.path}: its documents went to an engine. Load more with 'knowitall index'.")
     inputs, prefix = new_inputs(run, paths, read)
-    if inputs.files and index_corpus(run, holdings, f"{prefix}index", inputs.files, read):
+    if inputs.files and (grown := index_corpus(run, state, f"{prefix}index", inputs.files, read)):
         run.manifest.inputs += inputs.fingerprints
-        _publish(run, holdings, run.manifest.generation + 1)
+        _publish(run, grown, run.manifest.generation + 1)
     else:
         run.progress.note("The index has all of these documents already, so nothing was changed.")
 
 
-def _publish(run: Run, holdings: Holdings, generation: int) -> None:
-    rejects = rejects_in(holdings, run.path)
-    run.manifest.counters["documents"] = holdings.documents
-    if holdings.characters:
-        run.manifest.counters["characters"] = holdings.characters
+def _publish(run: Run, state: RunState, generation: int) -> None:
+    rejects = rejects_in(state, run.path)
+    run.manifest.counters["documents"] = state.documents
+    if state.characters:
+        run.manifest.counters["characters"] = state.characters
     run.manifest.rejects = count_reasons(rejects)
-    save_holdings(run, holdings, generation)
+    save_state(run, state, generation)
     run.publish({"rejects.parquet": (Reject, rejects)}, generation)

@@ -11,7 +11,7 @@ from schemas.discover import DiscoverSettings
 from schemas.focus import Focus
 from schemas.identity import fact_id, hash64
 from schemas.mentions import Candidate
-from transforms.assess.assessor import Assessor, log_odds_of, redundancy
+from transforms.assess.assessor import Assessor, redundancy
 from transforms.assess.discriminators import Counts
 from transforms.assess.features import Feature, Observation, train_feature
 
@@ -105,7 +105,7 @@ def bootstrap(
     assessor = untrained
     for _ in range(settings.bootstrap_rounds):
         merit = {
-            c.fact_id: redundancy(c) + log_odds_of(assessor.evidence(counts[c.fact_id])) / 2
+            c.fact_id: redundancy(c) + sum(clue.value for clue in assessor.evidence(counts[c.fact_id])) / 2
             for c in examples.proposed
             if counted([c.fact_id])
         }

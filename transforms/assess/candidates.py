@@ -1,12 +1,12 @@
-"""From mentions to candidates. Repeated sentences count once, and one site only up to its cap."""
+"""From a fact's mentions to a candidate. Repeated sentences count once, and one site only up to its cap."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from schemas.facts import Evidence
-from schemas.identity import hash64, name_key
-from schemas.mentions import Candidate, Mention
+from schemas.identity import hash64
+from schemas.mentions import NO_RULE, Candidate, Mention
 
 MAX_MENTIONS = 10_000
 """A fact keeps a fixed random sample of this many, so that no name can fill a worker's memory."""
@@ -15,25 +15,19 @@ MAX_ALIASES = 20
 T = TypeVar("T", str, tuple[str, ...])
 
 
-def group_mentions(
-    mentions: Iterable[Mention],
-) -> dict[str, list[Mention]]:
-    """Each fact's distinct mentions."""
-    kept: dict[str, dict[int, Mention]] = defaultdict(dict)
+def distinct_mentions(mentions: Iterable[Mention]) -> list[Mention]:
+    kept: dict[int, Mention] = {}
     for mention in mentions:
-        if not mention.alternative:
-            group, key = kept[mention.fact_id], hash64(mention.sentence, mention.rule)
-            group[key] = min(group.get(key, mention), mention, key=_precedence)
-            if len(group) > 2 * MAX_MENTIONS:
-                kept[mention.fact_id] = dict(sorted(group.items())[:MAX_MENTIONS])
-    return {
-        fact: sorted((group[key] for key in sorted(group)[:MAX_MENTIONS]), key=_precedence)
-        for fact, group in sorted(kept.items())
-    }
+        key = hash64(mention.sentence, mention.rule)
+        kept[key] = min(kept.get(key, mention), mention, key=_precedence)
+        if len(kept) > 2 * MAX_MENTIONS:
+            kept = dict(sorted(kept.items())[:MAX_MENTIONS])
+    return sorted((kept[key] for key in sorted(kept)[:MAX_MENTIONS]), key=_precedence)
 
 
-def _precedence(mention: Mention) -> tuple[int, str, int, str, str]:
-    return mention.cycle, mention.url, mention.offset, mention.rule, mention.document
+def _precedence(mention: Mention) -> tuple[int, str, int, str, str, int, tuple[str, ...]]:
+    m = mention
+    return m.cycle, m.url, m.offset, m.rule, m.document, m.end, m.printed
 
 
 def to_candidate(mentions: Sequence[Mention], max_per_site: int | None = None) -> Candidate:
@@ -49,12 +43,14 @@ def to_candidate(mentions: Sequence[Mention], max_per_site: int | None = None) -
         fact_id=mentions[0].fact_id,
         predicate=mentions[0].predicate,
         arguments=arguments,
-        rules={rule: len(found) for rule, found in sorted(documents.items())},
+        rules={rule: len(found) for rule, found in sorted(documents.items()) if rule not in NO_RULE},
         documents=sites.total(),
         support=sum(min(count, max_per_site or count) for count in sites.values()),
         printed=commonest(mention.printed for mention in mentions)[0] if is_plural else arguments,
         aliases=tuple(spelling for spelling in spellings if spelling != " | ".join(arguments))[:MAX_ALIASES],
         cycle=mentions[0].cycle,
+        values=mentions[0].values,
+        units=mentions[0].units,
     )
 
 
@@ -63,10 +59,6 @@ def commonest(values: Iterable[T]) -> list[T]:
     return sorted(counts, key=lambda value: (-counts[value], value))
 
 
-def to_evidence(mention: Mention, fact_id: str) -> Evidence:
+def to_evidence(mention: Mention) -> Evidence:
     m = mention
-    return Evidence(fact_id, m.url, m.sentence, m.start, m.end, m.rule, m.qualifier, m.page)
-
-
-def keys_of(arguments: Sequence[str]) -> tuple[str, ...]:
-    return tuple(map(name_key, arguments))
+    return Evidence(m.fact_id, m.url, m.sentence, m.start, m.end, m.rule, m.qualifier, m.page)

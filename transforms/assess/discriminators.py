@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from schemas.focus import PLACEHOLDERS, Focus, RelationFocus
 from schemas.search import CountRequest, HitCounts
@@ -21,6 +21,7 @@ class Counts:
 
     fact_id: str
     home: str
+    """The name that was counted, or the first of them."""
     hits: int | None
     discriminators: dict[str, int | None]
 
@@ -52,23 +53,30 @@ def fill(discriminator: str, names: Sequence[str]) -> str:
     return _PLACEHOLDER.sub(name_for, discriminator)
 
 
-def request_for(fact_id: str, home: str, names: Sequence[str], discriminators: Sequence[str]) -> CountRequest:
+def request_for(fact_id: str, names: Sequence[str], discriminators: Sequence[str]) -> CountRequest:
     """Its key carries what `to_counts` needs, since a counter hands back nothing else."""
     phrases = dict.fromkeys(fill(discriminator, names) for discriminator in discriminators)
-    return CountRequest(json.dumps([fact_id, home, names, discriminators]), tuple(names), tuple(phrases))
+    return CountRequest(json.dumps([fact_id, names, discriminators]), tuple(names), tuple(phrases))
 
 
 def to_counts(answer: HitCounts) -> Counts:
-    fact_id, home, names, discriminators = json.loads(answer.key)
-    return Counts(fact_id, home, answer.hits, {d: answer.phrase_hits[fill(d, names)] for d in discriminators})
+    fact_id, names, discriminators = json.loads(answer.key)
+    return Counts(
+        fact_id, names[0], answer.hits, {d: answer.phrase_hits[fill(d, names)] for d in discriminators}
+    )
 
 
-def merge_counts(stored: Iterable[Counts]) -> dict[str, Counts]:
-    """Later counts of a fact add to its earlier ones."""
-    merged: dict[str, Counts] = {}
-    for counts in stored:
-        if earlier := merged.get(counts.fact_id):
-            hits = earlier.hits if counts.hits is None else counts.hits
-            counts = Counts(counts.fact_id, counts.home, hits, earlier.discriminators | counts.discriminators)
-        merged[counts.fact_id] = counts
-    return merged
+def merge_counts(stored: Iterable[Counts]) -> Counts | None:
+    """All that was counted of one fact. A count that succeeded outranks one that failed."""
+    every = list(stored)
+    if len(every) < 2:
+        return every[0] if every else None
+    phrases = {
+        phrase: _known(counts.discriminators.get(phrase) for counts in every)
+        for phrase in sorted({phrase for counts in every for phrase in counts.discriminators})
+    }
+    return replace(every[0], hits=_known(counts.hits for counts in every), discriminators=phrases)
+
+
+def _known(counts: Iterable[int | None]) -> int | None:
+    return max((count for count in counts if count is not None), default=None)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from schemas.facts import Fact, Verdict
 from schemas.focus import Focus
 from schemas.verdicts import VerdictKey, standing, verdict_key
-from transforms.assess.assessor import with_verdict
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,8 @@ class Verdicts:
     def is_reviewed(self, predicate: str) -> bool:
         return any(verdict.predicate == predicate for verdict in self.reviewed.values())
 
-    def applied(self, fact: Fact) -> Fact:
-        """A review outranks the focus, and the fact's own spelling its aliases."""
+    def about(self, fact: Fact) -> tuple[bool, str] | None:
+        """Whether it holds, and who says so. A review outranks the focus, and its own spelling its aliases."""
         spellings = (fact.arguments, *(alias.split(" | ") for alias in fact.aliases))
         for verdicts, names in (
             (self.reviewed, ("rejected", "accepted")),
@@ -40,5 +39,5 @@ class Verdicts:
         ):
             for spelling in spellings if verdicts else ():
                 if verdict := verdicts.get(verdict_key(fact.predicate, spelling)):
-                    return with_verdict(fact, verdict.accepted, names[verdict.accepted])
-        return fact
+                    return verdict.accepted, names[verdict.accepted]
+        return None

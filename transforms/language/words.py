@@ -6,6 +6,20 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import inflect
 
+FUNCTION_WORDS = frozenset(
+    """a about above according across after against all along already also although always am among an and
+    another any are around as at be because been before behind being below besides between beyond both but by
+    can could despite did do does due during each eight either even eventually every few finally five
+    following for four from furthermore had has have having he her here hers him his how however i if in
+    including initially instead into is it its just later less like many meanwhile might more moreover most
+    much must near neither nevertheless nine no nor not now of off often on once one only or originally other
+    others our out outside over perhaps prior rather several she should similarly since six so some sometimes
+    soon still such than that the their them then there therefore these they this those though three through
+    throughout thus to today too toward towards two under unlike until up upon very was we were what when
+    where whereas whether which while who whom whose why with within without would yet you your
+    """.split()  # noqa: SIM905
+)
+
 _LINKS = ("of", "in", "for", "at")
 # A verb's ending, and those that its noun may have: acquired, invaded, annexed, appointed.
 _NOUN_ENDINGS = (
@@ -65,6 +79,14 @@ def singular(word: str) -> str:
     may_be_plural = word.islower() and word.isalpha() and not word.endswith("ss")
     form = may_be_plural and _engine().singular_noun(word)
     return form if form and commonness(form) > max(0, commonness(word) - _MAX_PLURAL_LEAD) else word
+
+
+def normal_name(name: str) -> str:
+    """With its last word in the singular, if that is a common noun."""
+    if name[-1:] != "s":
+        return name
+    modifiers, space, noun = name.rpartition(" ")
+    return modifiers + space + singular(noun)
 
 
 def article(phrase: str) -> str:

@@ -1,1 +1,1 @@
-"""What the full method learns from the corpus: contexts, rules, names and subclasses."""
+"""The full method for classes: a reader judges a sample of terms, and students carry that to the rest."""

@@ -220,7 +220,9 @@ class _Connection:
             raise self._stop("it has no model. Load one.")
         if len(names) > 1:
             listed = ", ".join(map(self._scrub, names))
-            raise InputError(f"reader {self._url} has several models. Name one of: {listed}.")
+            raise InputError(
+                f"reader {self._url} has several models. Name one with --reader-model: {listed}."
+            )
         return names[0]
 
     def ask(self, model: str, prompt: str) -> _Answer | None:

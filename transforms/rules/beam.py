@@ -1,17 +1,27 @@
 """Instantiating and applying rules as PTransforms."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import apache_beam as beam
+from apache_beam.metrics import Metrics
+from apache_beam.pvalue import AsList
 
+from schemas.corpus import Document
 from schemas.focus import Focus
+from schemas.mentions import Mention
+from schemas.search import QuerySlice
 from transforms.chunk.beam import ChunkNounPhrases
+from transforms.chunk.phrases import TaggedSentence
+from transforms.chunk.tokens import Sentence
 from transforms.rules.extractor import Extractor
 from transforms.rules.instantiate import instantiate
+from transforms.rules.keywords import queries_for
 from transforms.rules.model import Rule
 from transforms.rules.parser import parse_rules
 from transforms.rules.screen import Screen
+
+_SCREENED = Metrics.counter("knowitall", "pages screened")
+_TAGGED = Metrics.counter("knowitall", "sentences tagged")
 
 
 class InstantiateRules(beam.PTransform):
@@ -25,44 +35,64 @@ class InstantiateRules(beam.PTransform):
         return templates | beam.FlatMap(_instantiate, self._focus)
 
 
-def _instantiate(text: str, focus: Any) -> Iterator[Any]:
+def _instantiate(text: str, focus: Focus) -> Iterator[Rule]:
     for template in parse_rules(text):
         yield from instantiate(template, focus)
+
+
+class PlanQueries(beam.PTransform):
+    """Rules to QuerySlices without a limit. `loose` queries leave room for modifiers."""
+
+    def __init__(self, loose: bool) -> None:
+        super().__init__()
+        self._loose = loose
+
+    def expand(self, rules: beam.PCollection) -> beam.PCollection:
+        return rules | beam.combiners.ToList() | beam.FlatMap(_slices, self._loose)
+
+
+def _slices(rules: Sequence[Rule], loose: bool) -> list[QuerySlice]:
+    return sorted(
+        {QuerySlice(q, rule.target.predicate) for rule in rules for q in queries_for(rule, loose)}, key=repr
+    )
 
 
 class ExtractMentions(beam.PTransform):
     """Documents to Mentions. All rules run in one pass, and only sentences with their keywords are tagged."""
 
-    def __init__(self, rules: Sequence[Rule], model: str, resolve: bool, cycle: int) -> None:
+    def __init__(self, rules: beam.PCollection, model: str, resolve: bool, cycle: int) -> None:
         super().__init__()
-        self._rules, self._model, self._resolve, self._cycle = tuple(rules), model, resolve, cycle
+        self._rules, self._model, self._resolve, self._cycle = AsList(rules), model, resolve, cycle
 
     def expand(self, documents: beam.PCollection) -> beam.PCollection:
         return (
             documents
-            | beam.ParDo(_SelectSentences(self._rules))
+            | beam.ParDo(_SelectSentences(), self._rules)
             | ChunkNounPhrases(self._model)
-            | beam.ParDo(_ApplyRules(self._rules, self._resolve, self._cycle))
+            | beam.ParDo(_ApplyRules(self._resolve, self._cycle), self._rules)
         )
 
 
+def _in_order(rules: Sequence[Rule]) -> list[Rule]:
+    return sorted(set(rules), key=str)
+
+
 class _SelectSentences(beam.DoFn):
-    def __init__(self, rules: Sequence[Rule]) -> None:
-        self._rules = rules
+    _screen: Screen | None = None
 
-    def setup(self) -> None:
-        self._screen = Screen(self._rules)
-
-    def process(self, document: Any) -> Iterator[Any]:
+    def process(self, document: Document, rules: Sequence[Rule]) -> Iterator[Sentence]:
+        self._screen = self._screen or Screen(_in_order(rules))
+        _SCREENED.inc()
         return self._screen.sentences(document)
 
 
 class _ApplyRules(beam.DoFn):
-    def __init__(self, rules: Sequence[Rule], resolve: bool, cycle: int) -> None:
-        self._arguments = rules, resolve, cycle
+    _extractor: Extractor | None = None
 
-    def setup(self) -> None:
-        self._extractor = Extractor(*self._arguments)
+    def __init__(self, resolve: bool, cycle: int) -> None:
+        self._resolve, self._cycle = resolve, cycle
 
-    def process(self, sentence: Any) -> Iterator[Any]:
+    def process(self, sentence: TaggedSentence, rules: Sequence[Rule]) -> Iterator[Mention]:
+        self._extractor = self._extractor or Extractor(_in_order(rules), self._resolve, self._cycle)
+        _TAGGED.inc()
         return self._extractor.mentions(sentence)

@@ -69,10 +69,7 @@ class Extractor:
                 product(*(arguments[phrase] for phrase in binding.arguments)), _MAX_COMBINATIONS
             ):
                 if len({name_key(argument.name) for argument in chosen}) == len(chosen):
-                    mention = self._mention(rule, binding, sentence, match, chosen)
-                    yield mention
-                    if self._resolve and mention.pair and chosen[0].phrase:
-                        yield from _other_readings(mention, sentence, chosen[0].phrase)
+                    yield self._mention(rule, binding, sentence, match, chosen)
 
     def _arguments(
         self, rule: Rule, phrase: Phrase, sentence: TaggedSentence, match: Match
@@ -128,7 +125,6 @@ class Extractor:
         phrases = [argument.phrase for argument in chosen if argument.phrase]
         first = min((phrase.head for phrase in phrases), default=match.first)
         end = max((phrase.end for phrase in phrases), default=match.end)
-        only = phrases[0] if len(chosen) == len(phrases) == 1 else None
         qualifier = next((phrase.qualifier for phrase in phrases if phrase.qualifier), None)
         return make_mention(
             binding.predicate,
@@ -139,7 +135,6 @@ class Extractor:
             (sentence.tokens[first].start, sentence.tokens[end - 1].end),
             self._cycle,
             sentence.text(qualifier.head, qualifier.end) if qualifier else None,
-            sentence.text(*only.pair) if only and only.pair else None,
         )
 
 
@@ -152,7 +147,6 @@ def make_mention(
     span: tuple[int, int],
     cycle: int,
     qualifier: str | None = None,
-    pair: str | None = None,
 ) -> Mention:
     document = sentence.document or _NO_DOCUMENT
     return Mention(
@@ -170,28 +164,8 @@ def make_mention(
         qualifier=qualifier,
         page=bisect_right(document.page_starts, sentence.start + span[0]) or None,
         cycle=cycle,
-        pair=pair,
         offset=sentence.start + span[0],
     )
-
-
-def _other_readings(mention: Mention, sentence: TaggedSentence, phrase: NounPhrase) -> Iterator[Mention]:
-    """ "A and B" whole where it was read as two names, and its halves where it was read as one."""
-    assert phrase.pair
-    first, end = phrase.pair
-    spans = [(first, end)] if phrase.end == end else []
-    if phrase.head == first and phrase.end == end:
-        middle = max(index for index in range(first, end) if sentence.word(index) == "and")
-        spans = [(first, middle), (middle + 1, end)]
-    for first, end in spans:
-        name, span = (
-            (sentence.text(first, end),),
-            (sentence.tokens[first].start, sentence.tokens[end - 1].end),
-        )
-        other = make_mention(
-            mention.predicate, name, name, mention.rule, sentence.sentence, span, mention.cycle
-        )
-        yield replace(other, pair=mention.pair, alternative=True)
 
 
 def _index_words(rule: Rule) -> set[str]:

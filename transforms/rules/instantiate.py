@@ -27,23 +27,18 @@ def instantiate(template: Rule, focus: Focus) -> list[Rule]:
             rules.append(_fill(template, predicates, dict(zip(variables, chosen, strict=True)), focus))
     for rule in rules:
         _check(rule, focus)
-    return rules
+    return [rule for rule in rules if not _binds_a_value(rule, focus)]
 
 
-def rules_for(focus: Focus, templates: Iterable[Rule]) -> list[Rule]:
-    """Every rule of a focus: from the templates, and from the contexts that its author gave."""
-    rules = [rule for template in templates for rule in instantiate(template, focus)]
-    for name, predicate in focus.predicates.items():
-        rules += [context_rule(focus, name, text, _USER_CONTEXT_PRECISION) for text in predicate.contexts]
-    found = {binding.predicate for rule in rules for binding in rule.bindings}
-    for name in sorted(focus.relations.keys() - found):
-        fix = (
-            "names, phrases or contexts"
-            if focus.arity(name) == 2
-            else "contexts with X, Y and Z, or a rule file"
-        )
-        raise InputError(f"relations.{name}: no rule can find this relation. Give it {fix}.")
-    return list(dict.fromkeys(rules))
+def _binds_a_value(rule: Rule, focus: Focus) -> bool:
+    """Rules find noun phrases. The reader finds the relations that have dates and amounts."""
+    return any(b.predicate in focus.classes and focus.classes[b.predicate].type for b in rule.bindings)
+
+
+def context_rules(focus: Focus) -> list[Rule]:
+    """Those of the contexts that the focus's author gave."""
+    contexts = ((name, text) for name, predicate in focus.predicates.items() for text in predicate.contexts)
+    return [context_rule(focus, name, text, _USER_CONTEXT_PRECISION) for name, text in contexts]
 
 
 def context_rule(focus: Focus, predicate: str, context: str, precision: float) -> Rule:

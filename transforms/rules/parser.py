@@ -42,9 +42,8 @@ def _parser() -> Lark:
     return Lark(grammar, parser="lalr", propagate_positions=True)
 
 
-@cache
-def shipped_templates(name: str) -> tuple[Rule, ...]:
-    return tuple(parse_rules(files(__package__).joinpath(name).read_text(encoding="utf-8"), name))
+def shipped_text(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
 def parse_rules(text: str, source: str = "rules") -> list[Rule]:

@@ -65,15 +65,14 @@ def _grouped_values(group: tuple[int, Iterable[Any]]) -> Iterable[Any]:
 
 
 class ReadDataset(beam.PTransform):
-    """The records of a dataset that an earlier pipeline wrote."""
+    """The records of datasets that earlier pipelines wrote."""
 
-    def __init__(self, dataset: Dataset[Any]) -> None:
+    def __init__(self, *datasets: Dataset[Any]) -> None:
         super().__init__()
-        self._dataset = dataset
+        self._parts = [(dataset, number) for dataset in datasets for number in range(dataset.partitions)]
 
-    def expand(self, begin: Any) -> beam.PCollection:
-        dataset = self._dataset
-        return begin | Spread(range(dataset.partitions)) | "Read" >> beam.FlatMap(lambda i: dataset.read(i))
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
+        return begin | Spread(self._parts) | "Read" >> beam.FlatMapTuple(lambda d, number: d.read(number))
 
 
 class WriteDataset(beam.PTransform):

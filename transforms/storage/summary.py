@@ -1,11 +1,13 @@
 """What a pipeline tells its driver: sums and short ranked lists, which do not grow with the corpus."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.transforms.window import GlobalWindows
+from apache_beam.utils.windowed_value import WindowedValue
 
 from transforms.storage import files
 
@@ -34,13 +36,43 @@ class Summary:
                 self.offer(name, limit, rank, value)
         return self
 
-    def as_json(self) -> dict[str, Any]:
-        lists = {name: [value for _, value in _lowest(e, limit)] for name, (limit, e) in self._ranked.items()}
-        return {"totals": dict(sorted(self.totals.items())), "lists": dict(sorted(lists.items()))}
+    @property
+    def lists(self) -> dict[str, list[Any]]:
+        """Each list's values, from the lowest rank up."""
+        return {name: [v for _, v in _lowest(e, limit)] for name, (limit, e) in sorted(self._ranked.items())}
+
+    def as_json(self) -> dict[str, object]:
+        return {"totals": dict(sorted(self.totals.items())), "lists": self.lists}
 
 
 def _lowest(entries: list[Any], limit: int) -> list[Any]:
     return sorted(dict(entries).items(), key=lambda entry: entry[0])[:limit]
+
+
+class Summarise(beam.PTransform):
+    """Calls `add` with a Summary, each element, and any `argument` or side input. Gives one Summary."""
+
+    def __init__(self, add: Callable[..., None], argument: object = None) -> None:
+        super().__init__(f"Summarise({add.__name__})")
+        self._add, self._argument = add, argument
+
+    def expand(self, elements: beam.PCollection) -> beam.PCollection:
+        return elements | beam.ParDo(_Add(self._add), self._argument) | beam.CombineGlobally(_Merge())
+
+
+class _Add(beam.DoFn):
+    def __init__(self, add: Callable[..., None]) -> None:
+        self._add = add
+
+    def start_bundle(self) -> None:
+        self._summary = Summary()
+
+    def process(self, element: object, argument: object = None) -> Iterable[Summary]:
+        self._add(self._summary, element, *[argument] * (argument is not None))
+        return ()
+
+    def finish_bundle(self) -> Iterator[WindowedValue]:
+        yield GlobalWindows.windowed_value(self._summary)
 
 
 class WriteSummary(beam.PTransform):
@@ -57,19 +89,19 @@ class WriteSummary(beam.PTransform):
 
 
 class _Merge(beam.CombineFn):
-    def create_accumulator(self) -> Any:
+    def create_accumulator(self) -> Summary:
         return Summary()
 
-    def add_input(self, total: Any, summary: Any) -> Any:
+    def add_input(self, total: Summary, summary: Summary) -> Summary:
         return total.absorb(summary)
 
-    def merge_accumulators(self, summaries: Iterable[Summary]) -> Any:
+    def merge_accumulators(self, summaries: Iterable[Summary]) -> Summary:
         total = Summary()
         for summary in summaries:
             total.absorb(summary)
         return total
 
-    def extract_output(self, total: Any) -> Any:
+    def extract_output(self, total: Summary) -> Summary:
         return total
 
 

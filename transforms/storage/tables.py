@@ -1,6 +1,6 @@
 """The Parquet tables that users read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from schemas.codec import arrow_schema
+from schemas.codec import Row, arrow_schema
 from transforms.storage import files
 from transforms.storage.dataset import Dataset
 
@@ -40,6 +40,16 @@ def plan_table(name: str, record_type: type, sources: Sequence[Dataset[Any]]) ->
     if len(parts) == 1:
         return [TableFile(name, record_type, parts[0])]
     return [TableFile(f"{name}/part-{i:05}.parquet", record_type, part) for i, part in enumerate(parts)]
+
+
+def table_files(path: str) -> list[str]:
+    return [files.join(path, name) for name in files.list_files(path)] or [path]
+
+
+def read_table(file: str) -> Iterator[Row]:
+    with files.open_file(file) as stream:
+        for batch in pq.ParquetFile(stream).iter_batches(_BATCH_ROWS):
+            yield from batch.to_pylist()
 
 
 def write_table(table: TableFile, folder: str) -> None:

@@ -1,0 +1,88 @@
+"""Relate: a last pass over the text quotes each likely member, and finds the statements of relations."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import apache_beam as beam
+from apache_beam.pvalue import AsDict, AsSingleton
+
+from beam_pipelines.discover.job import Job, Step
+from beam_pipelines.discover.learn import stored_meaning, write_rules
+from beam_pipelines.discover.profile import scanner_for
+from beam_pipelines.run.state import RunState, StepOutput
+from schemas.mentions import Appraisal, Mention
+from transforms.index.portions import Portion
+from transforms.learn.beam import TabulateMembers
+from transforms.learn.rules import relation_rules
+from transforms.names.beam import QuoteAppraisals
+from transforms.names.members import Members
+from transforms.relations.beam import DrawPool, ReadStatements, StatementReader, WeighStatements
+from transforms.relations.claims import Claim, claims_of
+from transforms.relations.reading import key_of
+from transforms.relations.references import Descriptions
+from transforms.relations.statements import Statement, StatementFinder, from_rule
+from transforms.relations.values import unrelated_values, value_mentions
+from transforms.storage.beam import Spread, WriteDataset, WriteRejects
+from transforms.storage.dataset import Dataset
+from transforms.storage.summary import Summarise, Summary, WriteSummary
+
+_RELATIONS_FOR_WHOLE_BUDGET = 2
+
+
+def relate(job: Job, state: RunState, appraised: StepOutput) -> StepOutput:
+    """Gives Mentions."""
+    focus, portions, cycle = job.plan.focus, job.portions(state), state.cycles + 1
+
+    def build(pipeline: beam.Pipeline, step: Step) -> None:
+        appraisals = pipeline | job.read([appraised], Appraisal)
+        mentions = [appraisals | QuoteAppraisals(portions, step.spill, cycle)]
+        if alone := unrelated_values(focus):
+            mentions.append(pipeline | "Text" >> Spread(portions) | beam.FlatMap(_values, alone, cycle))
+        if focus.relations:
+            mentions.append(stated(pipeline, step, appraisals | TabulateMembers(list(focus.name_classes))))
+        _ = mentions | beam.Flatten() | WriteDataset(step.dataset(Mention), lambda mention: mention.fact_id)
+
+    def stated(pipeline: beam.Pipeline, step: Step, members: beam.PCollection) -> beam.PCollection:
+        claims = claims_of(focus, job.models)
+        descriptions = Descriptions.of(
+            focus, stored_meaning(appraised.folder(job.run.path)), job.models.filler
+        )
+        finder = StatementFinder(focus, scanner_for(job, state), claims, descriptions, cycle)
+        share = min(1, len(claims) / _RELATIONS_FOR_WHOLE_BUDGET)
+        reader = StatementReader(
+            focus, claims, job.models, job.server, round(job.plan.settings.max_reads * share)
+        )
+        found = pipeline | Spread(portions) | beam.FlatMap(_statements, finder, AsSingleton(members))
+        ruled = pipeline | job.read(state.mentions, Mention) | beam.FlatMap(_ruled, claims)
+        statements = (found, ruled) | "Statements" >> beam.Flatten()
+        pool = statements | DrawPool(claims)
+        answers, rejects = pool | ReadStatements(reader)
+        _ = rejects | WriteRejects(step.folder)
+        _ = answers | Summarise(_count) | WriteSummary(step.folder)
+        _ = pool | beam.Map(relation_rules, AsDict(answers), focus) | beam.Map(write_rules, step.folder)
+        stored = Dataset(step.scratch("statements"), Statement, step.output.partitions)
+        written = statements | "SetAside" >> WriteDataset(
+            stored, lambda each: key_of(each) % stored.partitions
+        )
+        return written | WeighStatements(stored, focus, pool, answers)
+
+    return job.step(
+        "relate", "Reading relations" if focus.relations else "Collecting the evidence", build
+    ).output
+
+
+def _statements(portion: Portion, finder: StatementFinder, members: Members) -> Iterator[Statement]:
+    return (
+        statement for document in portion.documents() for statement in finder.statements(document, members)
+    )
+
+
+def _values(portion: Portion, kinds: Mapping[str, str], cycle: int) -> Iterator[Mention]:
+    return (mention for document in portion.documents() for mention in value_mentions(document, kinds, cycle))
+
+
+def _ruled(mention: Mention, claims: Mapping[str, Sequence[Claim]]) -> list[Statement]:
+    return [from_rule(mention, claims[mention.predicate])] if mention.predicate in claims else []
+
+
+def _count(summary: Summary, _: object) -> None:
+    summary.totals["statements read"] += 1

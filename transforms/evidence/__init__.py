@@ -1,0 +1,1 @@
+"""The sources of evidence, and the one combiner that turns their clues into a probability."""

@@ -1,0 +1,38 @@
+"""What a source of evidence about terms is shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from transforms.models.encoder import Floats
+from transforms.names.members import Members
+from transforms.names.profiles import Profiles
+
+Measures = dict[str, Floats]
+"""By clue: its value for each term and class, or in one column for each term."""
+
+
+@dataclass(frozen=True)
+class TermView:
+    """The arrays have a row for each term and a column for each class."""
+
+    profiles: Profiles
+    classes: Sequence[str]
+    sampled: NDArray[np.bool_]
+    """Whether the pretrained models saw it. If not, the next four are 0."""
+    answer: Floats
+    lead: Floats
+    likeness: Floats
+    names_class: Floats
+    contexts: Floats
+    """The student's log odds."""
+    members: Members
+
+    @property
+    def chances(self) -> Floats:
+        """As `members` has them."""
+        chances: Floats = np.where(self.sampled, self.likeness, special.expit(self.contexts))
+        return chances

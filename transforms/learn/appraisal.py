@@ -1,0 +1,107 @@
+"""What was learned from the sample, applied to every term."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from schemas.focus import Focus
+from schemas.identity import fact_id
+from schemas.mentions import Appraisal
+from transforms.evidence.boundaries import wholeness
+from transforms.evidence.combiner import chances_of
+from transforms.evidence.sources import TERM_SOURCES
+from transforms.evidence.terms import TermView
+from transforms.learn.meaning import Meaning
+from transforms.learn.reader import Reading
+from transforms.learn.sample import Sample
+from transforms.learn.student import Student, train_student
+from transforms.learn.teacher import Opinion, opinion_of
+from transforms.models.encoder import Floats
+from transforms.names.members import Members
+from transforms.names.profiles import Profiles
+from transforms.names.uses import NOUN
+
+LEAST_CHANCE = 0.03
+"""A term that no rule found becomes a fact only if its chance is at least this."""
+
+_RULES_WORD = 0.6
+_CONTEXTS_WORTH_KEEPING = 0.15
+
+
+@dataclass(frozen=True)
+class Lesson:
+    classes: list[str]
+    takes_nouns: list[bool]
+    rows: dict[tuple[str, str], int]
+    """Of the sample's terms, by key and sense."""
+    opinion: Opinion
+    names_class: Floats
+    """By term of the sample and class: how near it is to the class's own name."""
+    student: Student
+    judged: frozenset[tuple[str, int]]
+
+
+def learn(
+    sample: Sample,
+    readings: Sequence[Reading],
+    focus: Focus,
+    meaning: Meaning,
+    verdicts: Mapping[tuple[str, int], bool],
+) -> Lesson:
+    """`verdicts` are by key and class number."""
+    profiles, classes = sample.profiles, list(focus.name_classes)
+    opinion = opinion_of(sample, readings, meaning, verdicts)
+    ruled = np.array(
+        [[term.ruled.get(name, False) for name in classes] for term in profiles.terms], np.float32
+    )
+    targets = 1 - (1 - opinion.likeness) * (
+        1 - _RULES_WORD * ruled.reshape(opinion.likeness.shape) * opinion.answer.clip(0, 1)
+    )
+    return Lesson(
+        classes,
+        [not section.proper for section in focus.name_classes.values()],
+        {term[:2]: row for row, term in enumerate(profiles.terms)},
+        opinion,
+        sample.vectors @ meaning.vectors,
+        train_student(profiles, targets, wholeness(profiles)),
+        frozenset(verdicts),
+    )
+
+
+def first_guess(profiles: Profiles, lesson: Lesson) -> Members:
+    """The terms that may be members, before their neighbours are heard."""
+    rows = np.array([lesson.rows.get(term[:2], -1) for term in profiles.terms], np.int64)
+    chances = special.expit(lesson.student.log_odds(profiles))
+    chances[rows >= 0] = lesson.opinion.likeness[rows[rows >= 0]]
+    kept = (rows >= 0) | (chances.max(1) > _CONTEXTS_WORTH_KEEPING)
+    return Members.of(profiles.hashes()[kept], chances[kept], special.expit(wholeness(profiles))[kept])
+
+
+def appraise(profiles: Profiles, lesson: Lesson, members: Members) -> Iterator[Appraisal]:
+    rows = np.array([lesson.rows.get(term[:2], -1) for term in profiles.terms], np.int64)
+    opinion, sampled = lesson.opinion, (rows >= 0)[:, None]
+    arrays = (a[rows] * sampled for a in (opinion.answer, opinion.lead, opinion.likeness, lesson.names_class))
+    view = TermView(profiles, lesson.classes, sampled, *arrays, lesson.student.log_odds(profiles), members)
+    shape = len(rows), len(lesson.classes)
+    measured = {
+        k: np.broadcast_to(v, shape) for source in TERM_SOURCES for k, v in source.measure(view).items()
+    }
+    chances = chances_of(measured).round(4)
+    is_noun = np.array([term.sense == NOUN for term in profiles.terms])
+    wanted = (chances >= LEAST_CHANCE) & ~np.outer(is_noun, ~np.array(lesson.takes_nouns))
+    judged_keys = {key for key, _ in lesson.judged}
+    for row, term in enumerate(profiles.terms):
+        if term.ruled or term.key in judged_keys:
+            wanted[row] |= [
+                c in term.ruled or (term.key, n) in lesson.judged for n, c in enumerate(lesson.classes)
+            ]
+    values = np.stack([array[wanted] for array in measured.values()], 1).astype(float).round(3).tolist()
+    for (row, column), row_values in zip(np.argwhere(wanted).tolist(), values, strict=True):
+        term, name = profiles.terms[row], lesson.classes[column]
+        clues = {source: value for source, value in zip(measured, row_values, strict=True) if value}
+        chance = max(float(chances[row, column]), _RULES_WORD / 2 * term.ruled.get(name, False))
+        yield Appraisal(
+            fact_id(name, (term.name,)), name, term.name, chance, term.wordings, clues, term.places
+        )

@@ -1,0 +1,82 @@
+"""What the focus's words mean to the pretrained models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from schemas.errors import InputError
+from schemas.focus import ClassFocus, Focus
+from transforms.language.words import FUNCTION_WORDS, plurals
+from transforms.models.encoder import Floats, embed
+from transforms.models.filler import fill_blanks, load_vocabulary, load_word_vectors
+from transforms.models.hub import Models
+
+_VALUE_WORDS = {
+    "date": {"date", "year", "day"},
+    "price": {"price", "amount", "cost", "sum", "money"},
+    "number": {"number", "count", "quantity"},
+}
+_PROPER_SHARE = 0.6
+_SHARPNESS = 16
+_HEAD_DISCOUNT = 0.03
+_DESCRIBED = 0.92
+"""How near to the class the word is that is nearest to its description."""
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """Each array has a column for each class of names."""
+
+    vectors: Floats
+    nearness: Floats
+    """For each word of the filler's vocabulary, how far it names the class: from 0 to 1."""
+
+
+def complete_focus(focus: Focus, filler: str) -> Focus:
+    """Say of each open class whether it has values, proper names or common nouns."""
+    classes = {name: _complete(s, filler) if s.is_open else s for name, s in focus.classes.items()}
+    if all(section.type for section in classes.values()):
+        raise InputError(
+            "classes: all of these are values. Add a class of names, or give one 'proper: true'."
+        )
+    return focus.model_copy(update={"classes": classes})
+
+
+def _complete(section: ClassFocus, filler: str) -> ClassFocus:
+    for kind, words in _VALUE_WORDS.items():
+        if words.issuperset(section.names) and not (section.description or section.seeds):
+            return section.model_copy(update={"type": kind})
+    if section.seeds and all(name.islower() for (name,) in section.seeds):
+        return section.model_copy(update={"proper": False})
+    vocabulary = load_vocabulary(filler)
+    nouns = [
+        n for n, word in zip(vocabulary.tokens, vocabulary.words, strict=True) if word not in FUNCTION_WORDS
+    ]
+    prompts = [(f"There are many {plurals(name)[0]}, such as", ", and others.") for name in section.names]
+    chances = [np.exp(scores - scores.max()) for _, scores, _ in fill_blanks(prompts, filler)]
+    shares = [(names := p[vocabulary.capitalised_tokens].sum()) / (names + p[nouns].sum()) for p in chances]
+    return section.model_copy(update={"proper": bool(np.mean(shares) > _PROPER_SHARE)})
+
+
+def meaning_of(sections: Sequence[ClassFocus], models: Models) -> Meaning:
+    words = load_word_vectors(models.filler)
+
+    def nearest(names: Sequence[str]) -> Floats:
+        forms = [form for name in names for form in (name, *plurals(name))]
+        similarities: Floats = (words @ embed(forms, models.embedder).T).max(1)
+        return similarities
+
+    vectors, nearness = [], []
+    for section in sections:
+        heads = [name.partition(" of ")[0].split()[-1] for name in section.names]
+        similarities = np.maximum(nearest(section.names), nearest(heads) - _HEAD_DISCOUNT)
+        vector = embed(section.names, models.embedder).mean(0)
+        if section.description:
+            (described,) = embed([section.description], models.embedder)
+            to_description = words @ described
+            similarities = np.maximum(similarities, to_description - to_description.max() + _DESCRIBED)
+            vector += described / 2
+        vectors.append(vector / np.linalg.norm(vector))
+        nearness.append(np.exp(_SHARPNESS * (similarities - 1)))
+    return Meaning(np.array(vectors).T.round(4), np.array(nearness).T.round(4))

@@ -1,0 +1,89 @@
+"""Asking the reader what kind of thing a term is."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from schemas.corpus import TITLE_CLOSE, TITLE_OPEN, Reject
+from schemas.focus import ClassFocus
+from transforms.models.encoder import load_encoder
+from transforms.models.filler import fill_blanks, load_vocabulary
+from transforms.models.server import ChatServer
+
+UNANSWERED = "no usable answer from the reader"
+MAX_OPTIONS = 23
+
+_WORDS_KEPT = 64
+# They fill the blank of any list, and say nothing of its items.
+_EMPTY_WORDS = frozenset(
+    """all aspects cases elements examples factors features forms issues items kinds many more names ones other
+    others some terms them these things those times types ways words""".split()  # noqa: SIM905
+)
+_EMPTY_WEIGHT = 0.1
+_QUOTES = str.maketrans(TITLE_OPEN + TITLE_CLOSE, '""')
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    key: str
+    sense: str
+    quotation: tuple[str, ...]
+    classes: tuple[int, ...]
+    """The numbers of those that it is likeliest to belong to."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    key: str
+    sense: str
+    options: tuple[int, ...]
+    """From the filler, the numbers of words; from a server, those of classes."""
+    chances: tuple[float, ...]
+    vector: bytes = b""
+    """The filler's, for the term in its sentence."""
+
+
+def read_with_filler(questions: Sequence[Question], filler: str) -> Iterator[Reading]:
+    vocabulary, tokenizer = load_vocabulary(filler), load_encoder(filler).tokenizer
+    tokens = np.array(vocabulary.tokens)
+    weights = np.array([_EMPTY_WEIGHT if word in _EMPTY_WORDS else 1 for word in vocabulary.words])
+    quotations = [[part.translate(_QUOTES) for part in question.quotation] for question in questions]
+    prompts = [
+        (
+            f"{before}{name}{after}{'' if after.endswith(('.', '!', '?')) else '.'} Several",
+            f" such as {name}.",
+        )
+        for before, name, after in quotations
+    ]
+    for number, scores, vectors in fill_blanks(prompts, filler):
+        before, name, _ = quotations[number]
+        first, end = (len(tokenizer.encode(text).ids) - 1 for text in (before.rstrip(), before + name))
+        chances = np.exp(scores[tokens] - scores[tokens].max()) * weights
+        words = np.argpartition(-chances, _WORDS_KEPT)[:_WORDS_KEPT]
+        words = words[np.argsort(-chances[words])]
+        yield Reading(
+            questions[number].key,
+            questions[number].sense,
+            tuple(words.tolist()),
+            tuple((chances[words] / chances.sum()).round(5).tolist()),
+            vectors[min(first, end - 1) : end].mean(0).astype(np.float16).tobytes(),
+        )
+
+
+def read_with_server(
+    questions: Sequence[Question], server: ChatServer, sections: Sequence[ClassFocus]
+) -> Iterator[Reading | Reject]:
+    labels = [" or ".join(s.names) + (f" ({s.description})" if s.description else "") for s in sections]
+    asked = [
+        (
+            f'Text: {"".join(q.quotation).translate(_QUOTES)}\nWhat is "{q.quotation[1]}" in this text?',
+            [*(f"a specific {labels[n]}" for n in q.classes), "something else", "only a piece of a name"],
+        )
+        for q in questions
+    ]
+    for question, answer in zip(questions, server.choose(asked), strict=True):
+        if answer is None:
+            yield Reject(question.quotation[1], "reader", UNANSWERED, "".join(question.quotation))
+        else:
+            yield Reading(question.key, question.sense, question.classes, tuple(answer[:-2]))

@@ -1,0 +1,48 @@
+"""The masked language model, which fills the blank in "Several _ such as X" as the paper's web search does."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import orjson
+
+from transforms.models.encoder import Floats, Integers, batches, load_encoder
+from transforms.storage import files
+
+VOCABULARY = "vocabulary.json"
+WORD_VECTORS = "word-vectors.npy"
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The whole words among the model's tokens."""
+
+    words: list[str]
+    """In lower case."""
+    tokens: list[int]
+    capitalised_tokens: list[int]
+    ordinary: frozenset[str]
+    """The words that are seldom names, such as "river" but not "london"."""
+
+
+@cache
+def load_vocabulary(filler: str) -> Vocabulary:
+    stored = orjson.loads((files.local_folder(filler) / VOCABULARY).read_bytes())
+    return Vocabulary(**stored | {"ordinary": frozenset(stored["ordinary"])})
+
+
+def load_word_vectors(filler: str) -> Floats:
+    """The embedder's, for each word of the vocabulary."""
+    vectors: Floats = np.load(files.local_folder(filler) / WORD_VECTORS).astype(np.float32)
+    return vectors
+
+
+def fill_blanks(texts: Sequence[tuple[str, str]], filler: str) -> Iterator[tuple[int, Floats, Floats]]:
+    """Takes the text before and after each blank. Gives its number, every token's score, and its vectors."""
+    encoder = load_encoder(filler)
+    blank = encoder.tokenizer.token_to_id("<mask>")
+    sides = ([encoder.tokenizer.encode(side).ids for side in text] for text in texts)
+    for numbers, ids in batches([[*before[:-1], blank, *after[1:]][:120] for before, after in sides]):
+        blanks: Integers = np.argwhere(ids == blank)
+        yield from zip(numbers, *encoder.run(ids=ids, blanks=blanks), strict=True)

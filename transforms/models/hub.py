@@ -1,0 +1,121 @@
+"""Which pretrained models are used, and fetching and converting each once."""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+from filelock import FileLock
+
+from schemas.errors import InputError, RunError
+from transforms.language.words import commonness
+from transforms.models.encoder import embed
+from transforms.models.filler import VOCABULARY, WORD_VECTORS
+
+FOLDER_VARIABLE = "KNOWITALL_MODELS"
+MODELS_FORMAT = 1
+
+_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_RAREST_WORD = 2.0
+# Tokens are numbered from the commonest. An ordinary word's capitalised form comes at least a quarter as late.
+_ORDINARY_LEAD = 4
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    repository: str
+    revision: str
+    megabytes: int
+
+    @property
+    def folder(self) -> str:
+        return f"{self.repository.partition('/')[2]}-{self.revision[:8]}-v{MODELS_FORMAT}"
+
+
+EMBEDDER = Checkpoint(
+    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", 91
+)
+FILLER = Checkpoint("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b", 499)
+CHECKER = Checkpoint("cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24", 292)
+
+
+@dataclass(frozen=True)
+class Models:
+    """Folders that workers can read. One that the run does not need is empty."""
+
+    tagger: str = ""
+    embedder: str = ""
+    filler: str = ""
+    checker: str = ""
+
+
+def find_models(folder: str | None, relations: bool, note: Callable[[str], None]) -> Models:
+    """Those that `folder` lacks are fetched into it. With none, it is the user's cache."""
+    named = folder or os.environ.get(FOLDER_VARIABLE)
+    home = Path(named).expanduser().absolute() if named else platformdirs.user_cache_path("knowitall")
+    for checkpoint in (EMBEDDER, FILLER, *[CHECKER] * relations):
+        if not (home / checkpoint.folder).exists():
+            try:
+                home.mkdir(parents=True, exist_ok=True)
+                with FileLock(home / f".{checkpoint.folder}.lock"):
+                    if not (home / checkpoint.folder).exists():
+                        note(f"Fetching {checkpoint.repository} ({checkpoint.megabytes} MB) into {home}.")
+                        _prepare(checkpoint, home)
+            except OSError as error:
+                raise InputError(f"{home}: the models cannot be written here ({error.strerror}).") from error
+    embedder, filler, checker = (str(home / each.folder) for each in (EMBEDDER, FILLER, CHECKER))
+    return Models("", embedder, filler, checker * relations)
+
+
+def _prepare(checkpoint: Checkpoint, home: Path) -> None:
+    from safetensors.numpy import load_file
+
+    from transforms.models import graph
+
+    config, tokenizer, weights = _download(checkpoint)
+    stated = json.loads(config.read_bytes())
+    architecture = graph.Architecture(*(stated[field.name] for field in fields(graph.Architecture)))
+    arrays = {re.sub(r"^(roberta|deberta)\.", "", name): array for name, array in load_file(weights).items()}
+    build = {EMBEDDER: graph.embedder_graph, FILLER: graph.filler_graph, CHECKER: graph.checker_graph}
+    with tempfile.TemporaryDirectory(dir=home, prefix=".") as scratch:
+        (made := Path(scratch, checkpoint.folder)).mkdir()
+        (made / "model.onnx").write_bytes(build[checkpoint](architecture, arrays))
+        shutil.copyfile(tokenizer, made / tokenizer.name)
+        if checkpoint == FILLER:
+            _write_vocabulary(made, str(home / EMBEDDER.folder))
+        made.rename(home / checkpoint.folder)
+
+
+def _download(checkpoint: Checkpoint) -> list[Path]:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return [Path(hf_hub_download(checkpoint.repository, n, revision=checkpoint.revision)) for n in _FILES]
+    except Exception as error:  # The hub's errors and its HTTP client's share no base class.
+        raise RunError(
+            f"The model {checkpoint.repository} could not be fetched from the Hugging Face hub: "
+            f"{str(error).partition(chr(10))[0]}\nTry again; or run 'knowitall models --out FOLDER' on a "
+            "machine that reaches the hub, and name a copy of that folder with --models."
+        ) from error
+
+
+def _write_vocabulary(folder: Path, embedder: str) -> None:
+    numbered = json.loads((folder / "tokenizer.json").read_bytes())["model"]["vocab"]
+    # Ġ stands for the space before a word.
+    tokens = {token[1:]: n for token, n in numbered.items() if re.fullmatch("Ġ[A-Za-z]{2,}", token)}
+    lower = [word for word in tokens if word.islower()]
+    words = [word for word in lower if len(word) > 2 and commonness(word) > _RAREST_WORD]
+    vocabulary = {
+        "words": words,
+        "tokens": [tokens[word] for word in words],
+        "capitalised_tokens": [number for word, number in tokens.items() if not word.islower()],
+        "ordinary": [w for w in lower if tokens[w] < _ORDINARY_LEAD * tokens.get(w.capitalize(), 10**6)],
+    }
+    (folder / VOCABULARY).write_text(json.dumps(vocabulary))
+    np.save(folder / WORD_VECTORS, embed(words, embedder).astype(np.float16))

@@ -1,0 +1,85 @@
+"""Every noun phrase of a text, and the shorter ones inside it: "acute renal failure" and "renal failure"."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from transforms.language.model import load_model
+from transforms.language.words import FUNCTION_WORDS, commonness
+from transforms.names.spans import Atom, Span
+
+MODIFIED, MODIFIER, DOUBTFUL = "m", "n", "d"
+"""Marks: more of the phrase stands before it; a noun follows; the tagger doubts its first or last word."""
+
+_MAX_WORDS = 5
+_WORD = re.compile(r"['’]s\b|\w+(?:(?:[-']|(?<=\d)[,.](?=\d))(?!s\b)\w+)*|\S")
+_SUFFIX = re.compile(r"-(?:[a-z]{3,}ed|like|free|dependent|resistant|specific|sensitive)$")
+_RARE_WORD = 3.0
+_PIECE_WORDS = 2_000
+# What a word can be in a phrase: a noun, perhaps one, an adjective, a participle, a possessive, or nothing.
+_NOUN, _MAYBE_NOUN, _ADJECTIVE, _PARTICIPLE, _POSSESSIVE, _NOTHING = "N", "n", "J", "P", "S", " "
+_PHRASE = re.compile(r"[NnJP][NnJPS]*(?<=[Nn])")
+
+
+def noun_spans(text: str, tagger: str) -> tuple[list[Atom], list[Span]]:
+    """With no `tagger`, which is ten times as fast, each word's part is guessed from its spelling."""
+    words = list(_words(text))
+    printed = [text[start:end] for start, end in words]
+    tags = _tags(printed, tagger) if tagger else map(_guess_tag, printed)
+    parts = "".join(
+        _NOTHING
+        if text[start - 1 : start] == "-"
+        else _part(word, "NN" if text[end : end + 1] == "-" else tag)
+        for (start, end), word, tag in zip(words, printed, tags, strict=True)
+    )
+    atoms: list[Atom] = []
+    spans = []
+    for phrase in _PHRASE.finditer(parts):
+        for last in range(*phrase.span()):
+            if parts[last] not in (_NOUN, _MAYBE_NOUN) or (printed[last].istitle() and last > phrase.start()):
+                continue
+            for first in range(max(phrase.start(), last - _MAX_WORDS + 1), last + 1):
+                marks = MODIFIED * (first > phrase.start()) + MODIFIER * (last + 1 < phrase.end())
+                marks += DOUBTFUL * (
+                    _MAYBE_NOUN in (parts[first], parts[last]) or parts[first] == _PARTICIPLE
+                )
+                if parts[first] != _POSSESSIVE:
+                    spans.append(Span(words[first][0], words[last][1], len(atoms), len(atoms), marks))
+        atoms.append(Atom(words[phrase.start()][0], words[phrase.end() - 1][1], ""))
+    return atoms, spans
+
+
+def _words(text: str) -> Iterator[tuple[int, int]]:
+    """The drug of "drug-induced" is a word of its own."""
+    for word in _WORD.finditer(text):
+        if "-" in word[0] and (suffix := _SUFFIX.search(text, *word.span())):
+            yield from ((word.start(), suffix.start()), (suffix.start() + 1, word.end()))
+        else:
+            yield word.span()
+
+
+def _tags(words: list[str], tagger: str) -> list[str]:
+    from spacy.tokens import Doc
+
+    nlp = load_model(tagger, "tok2vec", "tagger")
+    with nlp.memory_zone():
+        pieces = (words[start : start + _PIECE_WORDS] for start in range(0, len(words), _PIECE_WORDS))
+        return [token.tag_ for piece in pieces for token in nlp(Doc(nlp.vocab, piece))]
+
+
+def _guess_tag(word: str) -> str:
+    return "VBD" if word.endswith(("ed", "ly")) else "VBG" if word.endswith("ing") else "NN"
+
+
+@lru_cache(maxsize=2**17)
+def _part(word: str, tag: str) -> str:
+    if word in ("'s", "’s"):
+        return _POSSESSIVE
+    if word.lower() in FUNCTION_WORDS or not any(map(str.isalpha, word)):
+        return _NOTHING
+    if tag.startswith("NN") or tag == "FW":
+        return _NOUN
+    # The tagger has never seen most of a field's own words.
+    if tag == "VBG" or commonness(word) < _RARE_WORD:
+        return _MAYBE_NOUN
+    return {"JJ": _ADJECTIVE, "VBN": _PARTICIPLE}.get(tag, _NOTHING)

@@ -1,0 +1,216 @@
+"""A term's profile: all that the text shows of it, as rows of matrices, so that a million are scored at once."""
+
+import io
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+from scipy import sparse
+
+from schemas.identity import hash64, name_key
+from transforms.assess.candidates import commonest
+from transforms.language.words import normal_name
+from transforms.models.encoder import Floats, Integers
+from transforms.models.filler import load_vocabulary
+from transforms.names.boundaries import SIGNS, parts_of, signs_of, stands_free, wholes_of
+from transforms.names.contexts import Words, context_features, quotation, sides_of, spelling_features
+from transforms.names.uses import LISTED, NAME, NOUN, RULE, VOUCHED, Use
+
+COLUMNS = 2**22
+BESIDE, WHOLE, PART, TAIL = range(4)
+"""How another term stands to one: in its list, around it, inside it, or as all of it but its first word."""
+
+_SPELLING_WEIGHT = 0.4
+_PLACES = 8
+
+
+class Term(NamedTuple):
+    key: str
+    sense: str
+    name: str
+    documents: int
+    wordings: int
+    """In how many independent ways it is used."""
+    ruled: dict[str, bool]
+    """The classes that rules found it for, and whether they vouch for that."""
+    called: list[str]
+    """Those whose name stands next to it, as in "the DNS protocol"."""
+    quotation: list[str]
+    """One use: the words before it, itself, and those after it."""
+    places: str
+    """Of some uses: a line each, with the document, the offset and the printed form."""
+
+
+@dataclass(frozen=True)
+class Profiles:
+    terms: list[Term]
+    signs: Floats
+    features: sparse.csr_array
+    links: Integers
+    """Rows of a term's number, a role, and the hash of another term's key. Past TAIL, a role is a context."""
+
+    def hashes(self) -> Integers:
+        return np.array([key_hash(term.key) for term in self.terms], np.int64)
+
+    def take(self, rows: NDArray[np.intp]) -> "Profiles":
+        numbers = np.full(len(self.terms), -1)
+        numbers[rows] = np.arange(len(rows))
+        links = np.c_[numbers[self.links[:, 0]], self.links[:, 1:]]
+        terms = [self.terms[row] for row in rows]
+        return Profiles(terms, self.signs[rows], self.features[rows], links[links[:, 0] >= 0])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Profiles"]) -> "Profiles":
+        starts = accumulate((len(part.terms) for part in parts), initial=0)
+        return cls(
+            [term for part in parts for term in part.terms],
+            np.vstack([part.signs for part in parts]),
+            sparse.vstack([part.features for part in parts], format="csr"),
+            np.vstack([part.links + np.array([at, 0, 0]) for part, at in zip(parts, starts, strict=False)]),
+        )
+
+    def to_bytes(self) -> bytes:
+        terms = np.frombuffer(orjson.dumps(list(map(tuple, self.terms))), np.uint8)
+        matrix = self.features
+        arrays = terms, self.signs, self.links, matrix.data.astype(np.float16), matrix.indices, matrix.indptr
+        np.savez(stream := io.BytesIO(), *arrays)
+        return stream.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Profiles":
+        text, signs, links, values, indices, starts = np.load(io.BytesIO(data)).values()
+        terms = list(map(Term._make, orjson.loads(text.tobytes())))
+        features = sparse.csr_array((values.astype(np.float32), indices, starts), (len(terms), COLUMNS))
+        return cls(terms, signs, features, links)
+
+
+def key_hash(key: str) -> int:
+    return hash64(key) >> 1
+
+
+def hashed(rows: Sequence[Sequence[str]]) -> sparse.csr_array:
+    """How often each row has each feature."""
+    columns = [zlib.crc32(feature.encode()) % COLUMNS for row in rows for feature in row]
+    starts = np.array([0, *accumulate(map(len, rows))], np.int32)
+    arrays = np.ones(len(columns), np.float32), np.array(columns, np.int32), starts
+    matrix = sparse.csr_array(arrays, (len(rows), COLUMNS))
+    matrix.sum_duplicates()
+    return matrix
+
+
+@dataclass(frozen=True)
+class Profiler:
+    filler: str
+    class_words: Mapping[str, Sequence[str]]
+    """The classes that a word is the name of."""
+    keeps_rare: bool
+    """Whether a term that is used once gets a profile. Two thirds of a large corpus's are."""
+    per_site: int
+
+    def worth_profiling(
+        self, senses: list[tuple[list[Use], int]]
+    ) -> Iterator[tuple[list[Use], int, list[Use]]]:
+        """Takes one key's senses. Gives each with its documents and the uses at which rules found it."""
+        ruled = next((uses for uses, _ in senses if uses[0].sense == RULE), [])
+        senses = [sense for sense in senses if sense[0] is not ruled]
+        if ruled and not senses:
+            sense = NAME if ruled[0].name[0].isupper() else NOUN
+            senses = [
+                (
+                    [use._replace(sense=sense, marks="", kind="") for use in ruled],
+                    len({u.document for u in ruled}),
+                )
+            ]
+        places = {use[2:4] for use in ruled}
+        found = max(senses, key=lambda s: (any(use[2:4] in places for use in s[0]), s[1])) if ruled else None
+        for sense in senses:
+            uses, documents = sense
+            if sense is found:
+                yield uses, documents, ruled
+            elif self.keeps_rare or len(uses) > 1 or (LISTED in uses[0].marks and "¶" in uses[0].left):
+                yield uses, documents, []
+
+    def profiles(self, batch: Iterable[tuple[list[Use], int, list[Use]]]) -> Profiles:
+        terms, signs, contexts, links = [], [], [], []
+        ordinary = load_vocabulary(self.filler).ordinary
+        for every, documents, ruled in batch:
+            wordings = self._independent(every)
+            uses, sense = [use for use, _, _ in wordings], every[0].sense
+            name = commonest(use.name or use.printed for use in every)[0] if every[1:] else _name(every[0])
+            links += [(len(terms), *link) for link in _links(name, wordings)]
+            signs.append(signs_of(name, uses, ordinary))
+            # What a rule matched is the rule's evidence, and must not count twice.
+            places = {use[2:4] for use in ruled}
+            contexts.append(
+                [f for each in wordings if each[0][2:4] not in places for f in context_features(*each)]
+            )
+            shown = max(uses, key=lambda use: (use[2:4] in places, stands_free(use), not use.name))
+            before, after = quotation(shown)
+            terms.append(
+                Term(
+                    every[0].key,
+                    sense,
+                    name,
+                    documents,
+                    len(uses),
+                    dict(sorted({(use.kind, VOUCHED in use.marks) for use in ruled})),
+                    sorted({kind for use, *sides in wordings for kind in self._called(use, *sides)}),
+                    [before, shown.printed, after],
+                    "\n".join(f"{use.document}\t{use.offset}\t{use.printed}" for use in uses[:_PLACES]),
+                )
+            )
+        spellings = hashed([spelling_features(term.name, term.sense) for term in terms])
+        features = unit_rows(hashed(contexts)) + spellings * np.float32(_SPELLING_WEIGHT)
+        table = np.array(signs, np.float32).reshape(-1, len(SIGNS))
+        return Profiles(terms, table, features, np.array(links, np.int64).reshape(-1, 3))
+
+    def _independent(self, uses: Sequence[Use]) -> list[tuple[Use, Words, Words]]:
+        """One use for each wording, and few for each site: repetition is not evidence."""
+        wordings: dict[tuple[Words, Words], tuple[Use, Words, Words]] = {}
+        sites: Counter[str] = Counter()
+        for use in uses:
+            left, right = sides_of(use)
+            if (key := (left[-3:], right[:2])) not in wordings and sites[use.site] < self.per_site:
+                wordings[key] = use, left, right
+                sites[use.site] += bool(use.site)
+        return list(wordings.values())
+
+    def _called(self, use: Use, left: Words, right: Words) -> Sequence[str]:
+        if use.sense == NOUN:
+            return ()
+        before, after = left[-1] if left else "", right[0] if right and left[-1:] == ("the",) else ""
+        return self.class_words.get(before) or self.class_words.get(after, ())
+
+
+def _name(use: Use) -> str:
+    return use.name or use.printed
+
+
+def _links(name: str, wordings: Sequence[tuple[Use, Words, Words]]) -> Iterator[tuple[int, int]]:
+    parts = parts_of(name, wordings[0][0].sense)
+    others = [(PART, part) for part in parts] + [(TAIL, part) for part in parts[:1]]
+    for use, left, right in wordings:
+        others += [(WHOLE, whole) for whole in wholes_of(use)]
+        if use.beside:
+            others += [(BESIDE, item) for item in use.beside.split("|")]
+            continue
+        if use.before and len(left) < 4:
+            others.append((zlib.crc32(" ".join(left).encode()) | 4, use.before))
+        if use.after and len(right) < 4:
+            others.append((zlib.crc32(" ".join(right).encode()) | 4, use.after))
+    return ((role, key_hash(name_key(normal_name(other)))) for role, other in others)
+
+
+def unit_rows(counts: sparse.csr_array) -> sparse.csr_array:
+    """Square roots of counts, scaled so that a row's length grows only slowly with what is known of it."""
+    totals = np.maximum(1, counts.sum(1))
+    scale = (totals**-0.5 * np.maximum(1, totals / 12) ** 0.125).astype(np.float32)
+    scaled = counts.sqrt()
+    scaled.data *= np.repeat(scale, np.diff(scaled.indptr))
+    return scaled

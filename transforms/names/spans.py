@@ -1,0 +1,143 @@
+"""Every stretch of a text that may be a name, by regular expression: a tagger takes fifty times as long.
+
+An *atom* is a run of capitalised words, or a title in quotes or italics. A *span* is a reading of one or more
+atoms: "Bank", "England" and "Bank of England" are all proposed, and the evidence decides among them.
+"""
+
+import re
+from collections.abc import Container, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from schemas.corpus import TITLE_CLOSE, TITLE_OPEN
+from transforms.chunk.tokens import MAX_TITLE_WORDS, MINOR_WORDS
+from transforms.language.sentences import ABBREVIATIONS
+from transforms.language.words import FUNCTION_WORDS
+
+QUOTED, OPENING, CUT, TITLED = "q", "o", "c", "t"
+"""Marks: in quotes or italics; first in its sentence; without its first words; with a person's title in it."""
+OF, AND, IN, OTHER = "of", "and", "in", "other"
+"""The ways in which two atoms may be parts of one name."""
+
+_MAX_ATOMS = 4
+_CAPITAL = "[" + "".join(c for c in map(chr, range(0x1F00)) if c.isupper() and c.isalpha()) + "]"
+_REST = r"\w*(?:(?:[-&]|['’](?!s\b)|\.(?=[a-z]{2,3}\b))\w+)*(?:\+\+|#(?!\w))?"
+_STOP = r"(?:(?<=\b[A-Z])(?:\.[A-Z]\b)+\.|(?:(?<=\b[A-Z])|(?<=\b[SMF]t))\.(?= [A-Z]))?"
+_PARTICLE = r"(?:(?:de|del|della|der|den|di|da|do|dos|du|la|le|van|von|bin|ibn|upon|am|y) |(?:al|el)-|d['’])"
+_RUN = rf"{_CAPITAL}(?<![\w'’-].){_REST}{_STOP}(?: {_PARTICLE}{{0,2}}{_CAPITAL}{_REST}{_STOP}){{0,9}}"
+_TITLE_WORD = rf"(?:{_CAPITAL}|\d)[^\s\"“”{TITLE_OPEN}{TITLE_CLOSE}]{{0,30}}"
+_MINOR = "|".join(sorted(MINOR_WORDS | {"de", "la", "le", "du", "is", "-", "–"}))
+_ATOM = re.compile(
+    rf"[\"“{TITLE_OPEN}](?<!\w.)({_TITLE_WORD}"
+    rf"(?: (?:(?:{_MINOR}) ){{0,3}}{_TITLE_WORD}){{0,{MAX_TITLE_WORDS}}})[\"”{TITLE_CLOSE}]|{_RUN}"
+)
+_SENTENCE_ENDS = (". ", "\n", ": ", "! ", "? ", '." ', '. "', '\n"', ".” ", ". “", ".) ")
+_ABBREVIATED = frozenset((*ABBREVIATIONS, "Rep", "Pres", "Sgt", "Adm", "Maj", "Hon"))
+_PERSONAL_TITLES = frozenset(
+    """Admiral Ambassador Archbishop Bishop CEO CFO COO CTO Captain Cardinal Chairman Chairwoman Chancellor
+    Coach Colonel Commissioner Congressman Congresswoman Dame Director Doctor Dr Emperor Executive Founder
+    General Governor Judge Justice Lieutenant Mayor Minister Miss Mr Mrs Ms Officer Premier President Professor
+    Professors Representative Reverend Secretary Senator Senators Sergeant Sir Speaker
+    """.split()  # noqa: SIM905
+)
+_LINK = re.compile(
+    r"(?P<and> (?:and|or)(?: the)? |['’]s )|(?P<of> (?:of|for|&)(?: the)? )"
+    r"|(?P<in> (?:in|at|by|as|with|from|on)(?: the)? )"
+    r"|(?P<other>(?:[:!?']|\.\.\.| \d{1,4}| -)? (?:(?:a|an|in|into|on|over|the|to|up|is|'?n'|vs\.?) ){0,2})"
+)
+_NUMBER_AFTER = re.compile(r" (?:\d{4}|\d\d?)\b(?![.,]\d)")
+_NUMBER_BEFORE = re.compile(r"(?<![\w.,–-])(?:\d{1,4}|\d+(?:st|nd|rd|th)) $")
+_SUFFIX = re.compile(r"(?<=\w)-[a-z]{4,}$")
+
+
+class Atom(NamedTuple):
+    start: int
+    end: int
+    marks: str
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    first: int
+    """The numbers of its first and last atom."""
+    last: int
+    marks: str
+
+
+@lru_cache(maxsize=2**16)
+def link_of(gap: str) -> str:
+    """How the words between two atoms could join them. Empty if they could not."""
+    found = _LINK.fullmatch(gap)
+    return (found and found.lastgroup) or ""
+
+
+def name_atoms(text: str) -> list[Atom]:
+    atoms, after_title = [], -1
+    for found in _ATOM.finditer(text):
+        if found.lastindex:
+            atoms.append(Atom(found.start(1), found.start(1) + len(found[1].rstrip(",.;:")), QUOTED))
+            continue
+        start, end = found.span()
+        if found[0] in _ABBREVIATED and text[end : end + 1] == ".":
+            after_title = end + 2
+        elif start > 1 and (start == after_title or not text.endswith(_SENTENCE_ENDS, 0, start)):
+            atoms.append(Atom(start, end, ""))
+        elif (first := found[0].partition(" ")[0]).lower() not in FUNCTION_WORDS or first[1:].isupper():
+            atoms.append(Atom(start, end, OPENING))
+        elif start + len(first) < end:
+            atoms.append(Atom(start + len(first) + 1, end, ""))
+    return atoms
+
+
+def name_spans(text: str, atoms: list[Atom], ordinary: Container[str]) -> Iterator[Span]:
+    """`ordinary` has the words, in lower case, that are seldom names."""
+    for number, (start, end, marks) in enumerate(atoms):
+        if marks == QUOTED:
+            yield Span(start, end, number, number, marks)
+            continue
+        words = text[start:end].split(" ")
+        if len(words) > 1:
+            marks += TITLED * (not _PERSONAL_TITLES.isdisjoint(words[:-1]))
+            yield from _parts(words, Span(start, end, number, number, marks), ordinary)
+        yield Span(start, end, number, number, marks)
+        if "-" in words[-1] and (suffix := _SUFFIX.search(text, start, end)):
+            yield Span(start, suffix.start(), number, number, marks)
+        if text[start - 2 : start - 1].isdigit() or text.endswith(("th ", "st ", "nd ", "rd "), 0, start):
+            if before := _NUMBER_BEFORE.search(text, max(0, start - 7), start):
+                yield Span(before.start(), end, number, number, marks)
+        last = number
+        while True:
+            if text[end + 1 : end + 2].isdigit() and (after := _NUMBER_AFTER.match(text, end)):
+                yield Span(start, after.end(), number, last, marks)
+            last += 1
+            if last == min(len(atoms), number + _MAX_ATOMS):
+                break
+            following = atoms[last]
+            if following.start - end > 12 or not link_of(text[end : following.start]):
+                break
+            yield Span(start, end := following.end, number, last, marks)
+
+
+def _parts(words: list[str], whole: Span, ordinary: Container[str]) -> Iterator[Span]:
+    """The names inside "Corvane CEO Anna Belk", "Yesterday Anna Belk" and "American Idol Anna Belk"."""
+
+    def rest(skipped: int, marks: str) -> Span:
+        return whole._replace(start=whole.start + sum(map(len, words[:skipped])) + skipped, marks=marks)
+
+    if TITLED in whole.marks:
+        titles = [number for number, word in enumerate(words[:-1]) if word in _PERSONAL_TITLES]
+        yield rest(titles[-1] + 1, "")
+        owner = words[: titles[0] - (words[titles[0] - 1] in ("Chief", "Vice", "Prime"))]
+        if titles[0] and owner:
+            yield whole._replace(
+                end=whole.start + len(" ".join(owner)), marks=whole.marks.replace(TITLED, "")
+            )
+        return
+    if words[-1] in _ABBREVIATED:
+        yield whole._replace(end=whole.end - len(words[-1]) - 1)
+    elif words[0] != "The" and words[1][0].isupper():
+        if words[0].lower() in ordinary or words[0][-1] == "." or (whole.marks and len(words) > 2):
+            yield rest(1, CUT)
+        if len(words) > 3:
+            yield rest(len(words) - 2, CUT)

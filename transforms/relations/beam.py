@@ -1,0 +1,130 @@
+"""Finding and reading statements of relations, as PTransforms."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby, islice
+
+import apache_beam as beam
+from apache_beam.metrics import Metrics
+from apache_beam.pvalue import AsDict, AsSingleton
+
+from schemas.corpus import Reject
+from schemas.focus import Focus
+from schemas.mentions import Mention
+from transforms.learn.beam import ROUNDS, Deal
+from transforms.models.hub import Models
+from transforms.models.server import ChatServer
+from transforms.relations import reading
+from transforms.relations.claims import Claim
+from transforms.relations.reading import Answer, Answers, Phrasings
+from transforms.relations.statements import Statement
+from transforms.storage.beam import MultiOutput, Outcome, SplitRejects
+from transforms.storage.dataset import Dataset
+from transforms.storage.summary import Summarise, Summary
+
+Pool = Mapping[str, Sequence[Statement]]
+
+_BATCH = 5_000
+_READ = Metrics.counter("knowitall", "statements read")
+
+
+@dataclass(frozen=True)
+class StatementReader:
+    focus: Focus
+    claims: Mapping[str, Sequence[Claim]]
+    models: Models
+    server: ChatServer | None
+    budget: int
+
+
+class DrawPool(beam.PTransform):
+    """Statements to one Pool."""
+
+    def __init__(self, claims: Mapping[str, Sequence[Claim]]) -> None:
+        super().__init__()
+        self._sizes = {name: reading.POOL_STATEMENTS // len(claims) for name in claims if claims[name]}
+
+    def expand(self, statements: beam.PCollection) -> beam.PCollection:
+        return (
+            statements | Summarise(_offer, self._sizes) | "Lists" >> beam.Map(lambda summary: summary.lists)
+        )
+
+
+def _offer(summary: Summary, statement: Statement, sizes: Mapping[str, int]) -> None:
+    if size := sizes.get(statement.mention.predicate):
+        rank = (
+            -reading.priority(statement),
+            reading.key_of(statement),
+            statement.mention.url,
+            statement.skeleton,
+        )
+        summary.offer(statement.mention.predicate, size, rank, statement)
+
+
+class ReadStatements(MultiOutput):
+    """A Pool to pairs of a key and an Answer. Each round reads what the earlier ones made promising."""
+
+    def __init__(self, reader: StatementReader) -> None:
+        super().__init__()
+        self._reader = reader
+
+    def expand(self, pool: beam.PCollection) -> Outcome:
+        answers, rejects = pool | "None" >> beam.FlatMap(lambda _: ()), []
+        for number in range(ROUNDS):
+            count = (self._reader.budget + number) // ROUNDS
+            new = (
+                pool
+                | f"Choose{number}" >> beam.Map(reading.next_statements, AsDict(answers), count)
+                | f"Deal{number}" >> Deal()
+                | f"Read{number}" >> beam.FlatMap(_read, self._reader)
+                | f"Split{number}" >> SplitRejects()
+            )
+            answers = (answers, new.results) | f"Answers{number}" >> beam.Flatten()
+            rejects.append(new.rejects)
+        return Outcome(answers, rejects | "Rejects" >> beam.Flatten())
+
+
+def _read(statements: Sequence[Statement], reader: StatementReader) -> Iterator[tuple[int, Answer] | Reject]:
+    _READ.inc(len(statements))
+    return reading.read(statements, reader.claims, reader.models, reader.server, reader.focus)
+
+
+class WeighStatements(beam.PTransform):
+    """The numbers of a dataset's partitions to the Mentions of its Statements that may hold."""
+
+    def __init__(
+        self, stored: Dataset[Statement], focus: Focus, pool: beam.PCollection, answers: beam.PCollection
+    ) -> None:
+        super().__init__()
+        self._stored, self._focus, self._pool, self._answers = stored, focus, pool, answers
+
+    def expand(self, partitions: beam.PCollection) -> beam.PCollection:
+        stored = self._stored
+        students = self._pool | beam.Map(_learn, AsDict(self._answers))
+        return partitions | beam.FlatMap(
+            lambda number, *known: _weigh(stored.read(number), *known),
+            self._focus,
+            AsDict(self._answers),
+            AsSingleton(students),
+        )
+
+
+def _learn(pool: Pool, answers: Answers) -> dict[str, Phrasings]:
+    return {name: Phrasings.learn(statements, answers) for name, statements in pool.items()}
+
+
+def _weigh(
+    statements: Iterator[Statement],
+    focus: Focus,
+    answers: Answers,
+    students: Mapping[str, Phrasings],
+) -> Iterator[Mention]:
+    while batch := sorted(islice(statements, _BATCH), key=_relation):
+        for name, group in groupby(batch, _relation):
+            yield from reading.weighed(
+                list(group), answers, students.get(name), focus.relations[name].arguments
+            )
+
+
+def _relation(statement: Statement) -> str:
+    return statement.mention.predicate

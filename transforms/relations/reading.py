@@ -1,0 +1,238 @@
+"""The reader tests a sample of statements against their claims, and a student learns how facts are phrased."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse, special
+
+from schemas.corpus import Reject
+from schemas.focus import Focus
+from schemas.identity import fact_id, hash64
+from schemas.mentions import BY_READER, BY_RELATION, Mention
+from transforms.assess.assessor import logit
+from transforms.evidence.statements import belief
+from transforms.learn.linear import fit_logistic
+from transforms.learn.reader import UNANSWERED
+from transforms.models.encoder import Floats, Integers, entailment
+from transforms.models.hub import Models
+from transforms.models.server import ChatServer
+from transforms.names.profiles import hashed
+from transforms.relations.claims import Claim
+from transforms.relations.grammar import parse, seems_hedged
+from transforms.relations.statements import Statement
+
+POOL_STATEMENTS = 40_000
+"""Of all relations together: those that the reader's are chosen from."""
+
+_FOLDS = 3
+_PENALTY = 1.0
+_LEAST_BELIEF = 0.08
+_ARGUMENT_BELIEF = 0.5
+_MAX_LOG_ODDS = 6.0
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What the reader made of a statement."""
+
+    stated: float
+    """The log odds that the sentence says so."""
+    distance: int
+    cue: float
+    """How near to the claim's words one on the way between the arguments comes."""
+    is_hedged: bool
+
+
+Answers = Mapping[int, Answer]
+"""By `key_of` their statement."""
+
+
+def key_of(statement: Statement) -> int:
+    """The same for copies of a sentence, and for a rule's statement and the finder's."""
+    return hash64(statement.mention.fact_id, statement.premise) >> 1
+
+
+def priority(statement: Statement) -> float:
+    """Whether it is worth reading, before anything is learned."""
+    tokens = statement.skeleton.split()
+    places = [number for number, token in enumerate(tokens) if token in ("<0>", "<1>")] or [0]
+    lot = (key_of(statement) + 0.5) / 2**63
+    nearness = -math.log1p(places[-1] - places[0]) * 0.7
+    return (
+        3 * statement.cue + math.log(statement.chance) + nearness - math.log(-math.log(min(lot, 1 - 1e-12)))
+    )
+
+
+def read(
+    statements: Sequence[Statement],
+    claims: Mapping[str, Sequence[Claim]],
+    models: Models,
+    server: ChatServer | None,
+    focus: Focus,
+) -> Iterator[tuple[int, Answer] | Reject]:
+    chosen = [claims[s.mention.predicate][s.claim] for s in statements]
+    pairs = [
+        (s.premise, claim.about(s.mention.arguments)) for s, claim in zip(statements, chosen, strict=True)
+    ]
+    if server:
+        notes = (focus.relations[s.mention.predicate].description for s in statements)
+        question = "Text: {}\nDoes the text state this as a fact? {}{}"
+        asked = [
+            (question.format(*pair, f" ({n})" if n else ""), ["yes", "no"])
+            for pair, n in zip(pairs, notes, strict=True)
+        ]
+        answers = [
+            chances and logit(min(max(chances[0], 1e-3), 1 - 1e-3)) for chances in server.choose(asked)
+        ]
+    else:
+        answers = entailment(pairs, models.checker).tolist()
+    for s, claim, stated, grammar in zip(
+        statements, chosen, answers, parse(statements, models.tagger), strict=True
+    ):
+        if isinstance(stated, float):
+            cue = max((claim.cues.get(word, 0) for word in grammar.path), default=0)
+            yield key_of(s), Answer(round(stated, 2), grammar.distance, cue, grammar.is_hedged)
+        else:
+            yield Reject(s.mention.url, "reader", UNANSWERED, s.premise)
+
+
+def phrasing(statement: Statement) -> list[str]:
+    """The features of how its arguments are joined."""
+    tokens = ["0" if token.isdigit() else token for token in statement.skeleton.split()]
+    places = [number for number, token in enumerate(tokens) if token[0] == "<" and token[1:-1].isdigit()]
+    order = "".join(tokens[place][1:-1] for place in places)
+    features = [order, f"referred {statement.is_referred}", f"cue {round(statement.cue * 4)} {order}"]
+    for left, right in pairwise(places):
+        between = tokens[left + 1 : right]
+        # A list is as good as its first item.
+        bare = [token for token in between if token[0] != "<" and token not in (",", "and", "(", ")", "0")]
+        features += [f"apart {min(len(between), 40).bit_length()}", f"words {min(len(bare), 9)} {order}"]
+        features += [
+            f"{order} all {' '.join(bare)}",
+            f"{order} last {bare[-1:]}",
+            f"{order} last {bare[-2:]}",
+        ]
+        features += [
+            f"{order} first {bare[:1]}",
+            f"{order} first {bare[:2]}",
+            *(f"{order} {t}" for t in set(between)),
+        ]
+    for place in places:
+        before, after = tokens[max(0, place - 2) : place], tokens[place + 1 : place + 3]
+        features += [f"{side} {tokens[place]}" for side in (before[-1:], before)]
+        features += [f"{tokens[place]} {side}" for side in (after[:1], after)]
+    return features + [f"before {token}" for token in set(tokens[: min(places, default=0)][-6:])]
+
+
+@dataclass(frozen=True)
+class Phrasings:
+    """One relation's student."""
+
+    columns: Integers
+    weights: Floats
+    """By column and fold. A sentence is scored by the model that did not see it."""
+
+    @classmethod
+    def learn(cls, statements: Sequence[Statement], answers: Answers) -> "Phrasings":
+        known = [statement for statement in statements if key_of(statement) in answers]
+        features, folds = hashed(list(map(phrasing, known))), _folds(known)
+        columns, counts = np.unique(features.indices, return_counts=True)
+        design = _design(features, columns := columns[counts > 1].astype(np.int64))
+        targets = np.array([[truth(answers[key_of(statement)])] for statement in known], np.float32).reshape(
+            -1, 1
+        )
+        rows = (np.flatnonzero(folds != fold) for fold in range(_FOLDS))
+        return cls(columns, np.hstack([fit_logistic(design[r], targets[r], _PENALTY) for r in rows]))
+
+    def log_odds(self, statements: Sequence[Statement]) -> Floats:
+        scores = _design(hashed(list(map(phrasing, statements))), self.columns) @ self.weights
+        chosen: Floats = scores[np.arange(len(statements)), _folds(statements)].round(3)
+        return chosen
+
+
+def truth(answer: Answer) -> float:
+    return 0.0 if answer.is_hedged else float(special.expit(answer.stated - 1))
+
+
+def _design(features: sparse.csr_array, columns: Integers) -> sparse.csr_array:
+    return features[:, columns].minimum(1)
+
+
+def _folds(statements: Sequence[Statement]) -> Integers:
+    return np.array([hash64(statement.mention.sentence) % _FOLDS for statement in statements], np.int64)
+
+
+def next_statements(pool: Mapping[str, Sequence[Statement]], answers: Answers, count: int) -> list[Statement]:
+    """Each relation takes in turn its most promising statement that is unread. `pool` is ranked by priority."""
+    ranked = []
+    for statements in pool.values():
+        unread = [statement for statement in statements if key_of(statement) not in answers]
+        if len(unread) < len(statements) and unread:
+            # A fact that is believed already gains little from another sentence.
+            believed = {
+                s.mention.fact_id for s in statements if (a := answers.get(key_of(s))) and truth(a) > 0.9
+            }
+            promise = special.log_expit(Phrasings.learn(statements, answers).log_odds(unread))
+            merits = promise + [
+                priority(s) / 4 + math.log(s.chance) / 2 - (s.mention.fact_id in believed) for s in unread
+            ]
+            unread = [unread[number] for number in np.argsort(-merits, kind="stable")]
+        ranked += list(enumerate(unread[:count]))
+    return [statement for _, statement in sorted(ranked, key=lambda entry: entry[0])[:count]]
+
+
+def weighed(
+    statements: Sequence[Statement], answers: Answers, student: Phrasings | None, classes: Sequence[str]
+) -> Iterator[Mention]:
+    """The mentions of one relation's statements that may hold, and those of their arguments' classes."""
+    phrased = student.log_odds(statements).tolist() if student else [0.0] * len(statements)
+    for statement, log_odds in zip(statements, phrased, strict=True):
+        answer = answers.get(key_of(statement))
+        if answer.is_hedged if answer else seems_hedged(statement):
+            continue
+        clues = {"phrased": round(log_odds, 3), "referred": float(statement.is_referred)}
+        if answer:
+            stated = max(-_MAX_LOG_ODDS, min(answer.stated, _MAX_LOG_ODDS))
+            clues |= {
+                "stated": stated,
+                "distance": math.log1p(max(0, answer.distance - 1)),
+                "cue": answer.cue,
+            }
+        elif student:
+            clues |= {"unread": 1.0, "phrased_alone": clues["phrased"], "cue_alone": statement.cue}
+        mention = replace(statement.mention, clues=clues if student else {})
+        chance = belief(mention) if student else 1.0
+        if chance * statement.chance**0.5 >= _LEAST_BELIEF / 2 or mention.rule != BY_READER:
+            yield mention
+            yield from (
+                _of_argument(mention, n, kind, chance)
+                for n, kind in enumerate(classes)
+                if chance >= _ARGUMENT_BELIEF or mention.rule != BY_READER
+            )
+
+
+def _of_argument(mention: Mention, number: int, kind: str, chance: float) -> Mention:
+    """What is acquired is likely a company."""
+    name, printed, value = (
+        mention.arguments[number],
+        mention.printed[number],
+        mention.values[number : number + 1],
+    )
+    at = mention.sentence.find(printed, mention.start)
+    start, end = (at, at + len(printed)) if at >= 0 else (mention.start, mention.end)
+    return replace(
+        mention,
+        fact_id=fact_id(kind, [name]),
+        predicate=kind,
+        arguments=(name,),
+        printed=(printed,),
+        rule=BY_RELATION,
+        start=start,
+        end=end,
+        clues={"value": 1.0} if any(value) else {"related": round(chance, 3)},
+        values=value * any(value),
+        units=mention.units[number : number + 1] * any(value),
+    )

@@ -1,0 +1,190 @@
+"""The things that a document speaks of, and where: by name, by a part of it, or as "she" or "the company"."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from schemas.corpus import Document
+from schemas.focus import Focus
+from schemas.identity import name_key
+from transforms.chunk.subjects import title_of
+from transforms.language.words import normal_name
+from transforms.learn.meaning import Meaning
+from transforms.models.filler import fill_blanks, load_vocabulary
+from transforms.names.members import Members
+from transforms.names.profiles import key_hash
+from transforms.names.uses import NOUN, Scanner, uncapitalised
+from transforms.values.prose import find_values
+
+Chances = Mapping[str, float]
+
+_LEAST_CHANCE = 0.03
+_PER_FURTHER_WORD = 0.5
+_DESCRIBING = 0.03
+_FADING = 0.5
+_NOT_A_SUBJECT = 0.2
+_TOPIC = 0.4
+_LEAST_SALIENCE = 0.02
+_REFERENCE = re.compile(
+    r"\b(?:([Hh]e|[Ss]he|[Hh]is|[Hh]er|him)|([Ii]ts?)|[Tt]h(?:e|is) ([a-z]+)(?! of| [A-Z]))\b"
+)
+_BEFORE_A_SUBJECT = re.compile(r"(?:^|.*[,;] )(?:(?:The|the|But|However,|When|After) )?[\"“\x02]?")
+
+
+@dataclass(frozen=True)
+class Referent:
+    start: int
+    end: int
+    name: str
+    chances: Chances
+    """By class."""
+    named_at: tuple[int, int] | None = None
+    """For a pronoun or a description, where its name stands."""
+    value: str | None = None
+    unit: str | None = None
+
+
+@dataclass(frozen=True)
+class Descriptions:
+    """How the text refers back to an instance of each class."""
+
+    people: frozenset[str]
+    nouns: Mapping[str, Sequence[str]]
+    """The classes that "the <noun>" can stand for."""
+
+    @classmethod
+    def of(cls, focus: Focus, meaning: Meaning, filler: str) -> "Descriptions":
+        vocabulary, classes = load_vocabulary(filler), list(focus.name_classes)
+        his, her, its = (vocabulary.tokens[vocabulary.words.index(word)] for word in ("his", "her", "its"))
+        prompts = [(f"This {focus.classes[name].names[0]} is known for", " good name.") for name in classes]
+        scores = {classes[number]: scores for number, scores, _ in fill_blanks(prompts, filler)}
+        nouns: dict[str, list[str]] = {}
+        for word, column in np.argwhere(meaning.nearness > _DESCRIBING).tolist():
+            if focus.classes[classes[column]].proper and not vocabulary.words[word].endswith("s"):
+                nouns.setdefault(vocabulary.words[word], []).append(classes[column])
+        return cls(frozenset(name for name, s in scores.items() if max(s[his], s[her]) > s[its]), nouns)
+
+
+def named_in(document: Document, focus: Focus, scanner: Scanner, members: Members) -> list[Referent]:
+    """Names and values, in order. Of overlapping readings, the likeliest is kept."""
+    text, classes, found = document.text, list(focus.name_classes), []
+    for sense, _, each in scanner.spans(document):
+        spans = list(each)
+        printed = (text[span.start : span.end] for span in spans)
+        names = [normal_name(uncapitalised(name)) if sense == NOUN else name for name in printed]
+        rows = members.find(np.array([key_hash(name_key(name)) for name in names], np.int64))
+        for span, name, row in zip(spans, names, rows.tolist(), strict=True):
+            pairs = zip(classes, members.chances[row].tolist(), strict=True) if row >= 0 else ()
+            chances = {
+                c: p
+                for c, p in pairs
+                if p >= _LEAST_CHANCE and (sense != NOUN or not focus.classes[c].proper)
+            }
+            found.append(Referent(span.start, span.end, name, chances))
+    for name, section in focus.classes.items():
+        for v in find_values(text, section.type) if section.type else ():
+            found.append(Referent(v.start, v.end, text[v.start : v.end], {name: 1.0}, None, v.normal, v.unit))
+    return _without_overlaps(
+        _with_full_names(sorted(found, key=lambda r: r.start), title_of(document)), len(text)
+    )
+
+
+def _with_full_names(referents: Sequence[Referent], title: str) -> Iterator[Referent]:
+    """ "Belk" is the Anna Belk who was named before, and "Jorvik" is Jorvik Systems."""
+    longer: dict[str, Referent] = {}
+    for referent in referents:
+        words, best = referent.name.split(), max(referent.chances.values(), default=0)
+        if (full := longer.get(referent.name)) and full.end <= referent.start:
+            yield replace(referent, name=full.name, chances=full.chances)
+            continue
+        if len(words) > 1 and best > 0.3 and not referent.value and all(word[0].isupper() for word in words):
+            longer.setdefault(words[-1], referent)
+            longer.setdefault(f"{words[0]} {words[-1]}", referent)
+            if referent.start < len(title) + 20 or (len(words) == 2 and not referent.start):
+                longer.setdefault(words[0], referent)
+        if referent.chances:
+            yield referent
+
+
+def _without_overlaps(referents: Iterator[Referent], length: int) -> list[Referent]:
+    def merit(referent: Referent) -> float:
+        return max(referent.chances.values()) * (1 + _PER_FURTHER_WORD * referent.name.count(" "))
+
+    taken, kept = bytearray(length), dict[tuple[int, int], Referent]()
+    for referent in sorted(referents, key=lambda r: (-merit(r), r.start - r.end)):
+        start, end = referent.start, referent.end
+        if same := kept.get((start, end)):
+            if same.value == referent.value:
+                kept[start, end] = replace(same, chances={**referent.chances, **same.chances})
+        elif not any(taken[start:end]):
+            taken[start:end], kept[start, end] = b"\1" * (end - start), referent
+    return [kept[span] for span in sorted(kept)]
+
+
+class Discourse:
+    """Reads a document's sentences in order, and remembers what they have been about."""
+
+    def __init__(self, document: Document, descriptions: Descriptions) -> None:
+        self._text, self._descriptions = document.text, descriptions
+        self._title = set(title_of(document).split())
+        self._salience: dict[str, tuple[float, Referent]] = {}
+        self._topic: Referent | None = None
+
+    def with_references(self, start: int, end: int, named: Sequence[Referent]) -> list[Referent]:
+        """`named` are those of the sentence from `start` to `end`."""
+        faded = ((name, weight * _FADING, referent) for name, (weight, referent) in self._salience.items())
+        self._salience = {name: (weight, r) for name, weight, r in faded if weight > _LEAST_SALIENCE}
+        references = _REFERENCE.finditer(self._text, start, end)
+        places = sorted(
+            [*((r.start, r) for r in named), *((m.start(), m) for m in references)], key=lambda p: p[0]
+        )
+        referents: list[Referent] = []
+        has_subject = self._text[end - 1 : end] not in '.!?"”)'  # A headline has none.
+        for at, item in places:
+            referent = item if isinstance(item, Referent) else self._resolve(item)
+            if referent is None or (referents and at < referents[-1].end):
+                continue
+            referents.append(referent)
+            if referent.value is None:
+                is_subject = not has_subject and bool(
+                    _BEFORE_A_SUBJECT.fullmatch(self._text, start, at) or at == start
+                )
+                has_subject |= is_subject
+                self._note(referent, 1 if is_subject else _NOT_A_SUBJECT)
+        return referents
+
+    def _note(self, referent: Referent, weight: float) -> None:
+        before, last_named = self._salience.get(referent.name, (0, referent))
+        self._salience[referent.name] = before + weight, last_named if referent.named_at else referent
+        if self._topic is None and referent.start < 200 and not self._title.isdisjoint(referent.name.split()):
+            self._topic = referent
+
+    def _resolve(self, reference: re.Match[str]) -> Referent | None:
+        people = self._descriptions.people
+        described = self._descriptions.nouns.get(reference[3], ())
+        if reference[3] and not described:
+            return None
+        weights = dict(self._salience)
+        if topic := self._topic:
+            weight, last_named = weights.get(topic.name, (0, topic))
+            weights[topic.name] = weight + _TOPIC, last_named
+
+        def fit(referent: Referent) -> dict[str, float]:
+            pairs = referent.chances.items()
+            return {
+                c: p
+                for c, p in pairs
+                if (c in described if described else (c in people) == bool(reference[1]))
+            }
+
+        def merit(entry: tuple[float, Referent]) -> float:
+            own = max(fit(entry[1]).values(), default=0)
+            return entry[0] * own / max(entry[1].chances.values()) * own**0.5
+
+        best = max(weights.values(), key=merit, default=None)
+        if best is None or merit(best) < 0.1:
+            return None
+        named = best[1]
+        return Referent(*reference.span(), named.name, fit(named), named.named_at or (named.start, named.end))

@@ -1,0 +1,210 @@
+"""Statements: a sentence, and one choice of things in it that a relation might hold between."""
+
+import math
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise, product
+
+from schemas.corpus import TITLE_CLOSE, TITLE_OPEN, Document
+from schemas.focus import Focus
+from schemas.identity import fact_id, name_key
+from schemas.mentions import BY_READER, Mention
+from transforms.language.sentences import sentence_around, unmarked_offset, without_marks
+from transforms.names.members import Members
+from transforms.names.uses import Scanner
+from transforms.relations.claims import Claim, best_claim
+from transforms.relations.references import Descriptions, Discourse, Referent, named_in
+
+MAX_STATEMENTS = 40
+"""Of one relation in one sentence."""
+
+_MAX_TRIED = 2_000
+_LEAST_CHANCE = 0.01
+_LEAST_CHANCE_WITHOUT_A_CUE = 0.08
+_MARGIN = 90
+_MAX_APART = 350
+_TOKEN = re.compile(r"['’]s\b|\w+|[^\s\"“”\x02\x03]")
+_QUOTES = str.maketrans(TITLE_OPEN + TITLE_CLOSE, '""')
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    mention: Mention
+    premise: str
+    """The sentence as the reader sees it: with names in place of pronouns, and without its far ends."""
+    spans: tuple[int, ...]
+    """The start and end of each argument in `premise`."""
+    skeleton: str
+    """`premise` as tokens, with <0>, <1> and so on for the arguments and <City> for another name."""
+    claim: int
+    cue: float
+    chance: float
+    """That all arguments are of their classes."""
+    is_referred: bool = False
+
+
+@dataclass(frozen=True)
+class StatementFinder:
+    focus: Focus
+    scanner: Scanner
+    claims: Mapping[str, Sequence[Claim]]
+    descriptions: Descriptions
+    cycle: int
+
+    def statements(self, document: Document, members: Members) -> Iterator[Statement]:
+        named = named_in(document, self.focus, self.scanner, members)
+        discourse, start, taken = Discourse(document, self.descriptions), 0, 0
+        while named and start < len(document.text):
+            end = max(sentence_around(document.text, start)[1], start + 1)
+            first, taken = taken, bisect_right(named, end - 1, taken, key=lambda referent: referent.start)
+            end = max([end, *(referent.end for referent in named[first:taken])])
+            referents = discourse.with_references(start, end, named[first:taken])
+            for name, claims in self.claims.items() if len(referents) > 1 else ():
+                for chance, chosen in (
+                    self._choices(name, referents, document.text[start:end]) if claims else ()
+                ):
+                    yield self._statement(name, document, (start, end), referents, chosen, chance)
+            start = end + 1
+
+    def _choices(
+        self, name: str, referents: Sequence[Referent], sentence: str
+    ) -> list[tuple[float, tuple[Referent, ...]]]:
+        """The likeliest. A thing that is named twice is taken where it is nearest to the others."""
+        classes = self.focus.relations[name].arguments
+        options = [[referent for referent in referents if kind in referent.chances] for kind in classes]
+        if not all(options):
+            return []
+        least = (
+            _LEAST_CHANCE if best_claim(self.claims[name], sentence)[1] > 0.5 else _LEAST_CHANCE_WITHOUT_A_CUE
+        )
+        choices: dict[tuple[str, ...], tuple[float, tuple[Referent, ...]]] = {}
+        for chosen in sorted(islice(product(*options), _MAX_TRIED), key=_width):
+            keys = tuple(name_key(referent.name) for referent in chosen)
+            chance = math.prod(referent.chances[kind] for referent, kind in zip(chosen, classes, strict=True))
+            if len(set(keys)) == len(keys) and chance >= least and _width(chosen) <= _MAX_APART:
+                choices.setdefault(keys, (round(chance, 4), chosen))
+        return sorted(choices.values(), key=lambda choice: -choice[0])[:MAX_STATEMENTS]
+
+    def _statement(
+        self,
+        name: str,
+        document: Document,
+        sentence: tuple[int, int],
+        referents: Sequence[Referent],
+        chosen: Sequence[Referent],
+        chance: float,
+    ) -> Statement:
+        text, first, last = document.text, min(r.start for r in chosen), max(r.end for r in chosen)
+        start = (
+            sentence[0]
+            if first - sentence[0] < _MARGIN
+            else text.find(" ", first - _MARGIN, first) + 1 or first
+        )
+        end = (
+            sentence[1]
+            if sentence[1] - last < _MARGIN / 2
+            else max(last, text.rfind(" ", last, last + _MARGIN // 2))
+        )
+        premise, skeleton, spans = "", [], {}
+        for referent in (r for r in referents if start <= r.start and r.end <= end):
+            gap, printed = text[start : referent.start], text[referent.start : referent.end]
+            owns = printed.lower() in ("his", "its") or (
+                printed.lower() == "her" and text[referent.end + 1 :][:1].isalpha()
+            )
+            shown = (
+                referent.name
+                if referent in chosen and (referent.named_at or not referent.name.islower())
+                else printed
+            )
+            premise += gap
+            spans[referent.start] = len(premise), len(premise) + len(shown)
+            premise += shown + "'s" * (owns and shown != printed)
+            kind = (
+                chosen.index(referent)
+                if referent in chosen
+                else max(referent.chances, key=referent.chances.__getitem__)
+            )
+            skeleton += [*_TOKEN.findall(gap.lower()), f"<{kind}>", *["'s"] * owns]
+            start = referent.end
+        premise += text[start:end]
+        words = " ".join([*skeleton, *_TOKEN.findall(text[start:end].lower())])
+        return Statement(
+            _mention(name, document, sentence, chosen, self.cycle),
+            premise.translate(_QUOTES),
+            tuple(edge for referent in chosen for edge in spans[referent.start]),
+            words,
+            *best_claim(self.claims[name], near_arguments(words)),
+            chance,
+            any(referent.named_at for referent in chosen),
+        )
+
+
+def _width(chosen: Sequence[Referent]) -> int:
+    return max(referent.start for referent in chosen) - min(referent.end for referent in chosen)
+
+
+def near_arguments(skeleton: str) -> str:
+    """The words from a few before the first argument to a few after the last."""
+    tokens = skeleton.split()
+    places = [number for number, token in enumerate(tokens) if token[1:-1].isdigit() and token[0] == "<"]
+    return (
+        " ".join(t for t in tokens[max(0, places[0] - 5) : places[-1] + 4] if t[0] != "<")
+        if places
+        else skeleton
+    )
+
+
+def _mention(
+    name: str, document: Document, sentence: tuple[int, int], chosen: Sequence[Referent], cycle: int
+) -> Mention:
+    """Its sentence begins with those that name what a pronoun stands for."""
+    text, places = document.text, [referent.named_at or (referent.start, referent.end) for referent in chosen]
+    first, last = min(start for start, _ in places), max(referent.end for referent in chosen)
+    shown = sorted({sentence, *(sentence_around(text, start) for start, _ in places if start < sentence[0])})
+    quoted = text[slice(*shown[0])]
+    for (_, reached), (start, end) in pairwise(shown):
+        quoted += (" " if start - reached < 2 else " … ") + text[start:end]
+    names, has_values = (
+        tuple(referent.name for referent in chosen),
+        any(referent.value for referent in chosen),
+    )
+    return Mention(
+        fact_id(name, names),
+        name,
+        names,
+        tuple(r.name if r.named_at else text[r.start : r.end] for r in chosen),
+        BY_READER,
+        document.id,
+        document.url,
+        document.site,
+        without_marks(quoted),
+        unmarked_offset(quoted, max(0, first - shown[0][0])),
+        unmarked_offset(quoted, len(quoted) - (sentence[1] - last)),
+        page=bisect_right(document.page_starts, last - 1) or None,
+        cycle=cycle,
+        offset=first,
+        values=tuple(referent.value for referent in chosen) * has_values,
+        units=tuple(referent.unit for referent in chosen) * has_values,
+    )
+
+
+def from_rule(mention: Mention, claims: Sequence[Claim]) -> Statement:
+    """What a rule found is read too, since a rule cannot tell a fact from a rumour."""
+    start = max(0, mention.start - _MARGIN)
+    premise, skeleton = (
+        mention.sentence[start : mention.end + _MARGIN],
+        mention.sentence[start : mention.end + _MARGIN],
+    )
+    spans: list[int] = []
+    for number, (name, printed) in enumerate(zip(mention.arguments, mention.printed, strict=True)):
+        at = premise.lower().find(printed.lower(), mention.start - start)
+        spans += (at, at + len(printed)) if at >= 0 else (mention.start - start, mention.start - start + 1)
+        skeleton = re.sub(re.escape(printed), f" argument{number} ", skeleton, count=1, flags=re.IGNORECASE)
+        if at < 0 or (name_key(name) != name_key(printed) and not name.islower()):
+            premise += f" This is about {name}."
+    words = re.sub(r"\bargument(\d+)\b", r"<\1>", " ".join(_TOKEN.findall(skeleton.lower())))
+    return Statement(
+        replace(mention), premise, tuple(spans), words, *best_claim(claims, near_arguments(words)), 1.0
+    )
