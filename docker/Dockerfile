@@ -17,10 +17,11 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 ENV XDG_CACHE_HOME=/opt/cache
 RUN python -c "from transforms.language.model import find_model; find_model()" \
+    && HF_HOME=/tmp/hub knowitall models && rm -rf /tmp/hub \
     && chmod -R a+rwX /opt/cache
 ENTRYPOINT ["knowitall"]
 
-# Holds the dependencies. The code and the spaCy model come from the driver with each job.
+# Holds the dependencies. The code and the models come from the driver with each job.
 FROM installed AS worker
 ENV OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 BLIS_NUM_THREADS=1
 COPY --from=beam /opt/apache/beam /opt/apache/beam

@@ -13,6 +13,7 @@ import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+from threadpoolctl import threadpool_limits
 
 from runners.beam_flags import Options, parse_beam_flags
 from runners.cluster import Cluster, ClusterLauncher, left_job
@@ -61,7 +62,8 @@ class DirectLauncher:
         yield pipeline
         try:
             if self.workers == 1:
-                pipeline.run()
+                with threadpool_limits(1):  # As in a worker, so that sums are made in the same order.
+                    pipeline.run()
             else:
                 run_on_pool(pipeline, self._pool, self.workers, self._settings.beam_args)
         except Exception as error:

@@ -32,8 +32,8 @@ class DiscoverSettings:
     """The signal-to-noise ratio below which a predicate is dropped. None is 0.05, or off for a corpus."""
     max_per_site: int | None = None
     """The most documents of one site that count as support for one fact."""
-    max_reads: int = 5_000
-    """The most names that the reader is asked about, and the most statements of relations."""
+    max_reads: int = 3_600
+    """The most names that the reader is asked about. Each relation gets half as many statements."""
     reader: str | None = None
     """The URL of an OpenAI-compatible server that is to be the reader."""
     reader_model: str | None = None

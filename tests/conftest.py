@@ -1,4 +1,5 @@
 import signal
+from dataclasses import replace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -6,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from runners.launcher import open_launcher
 from runners.settings import RunnerSettings
 from transforms.language.model import find_model
+from transforms.models.hub import find_models
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -18,6 +20,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(scope="session")
 def spacy_model():
     return find_model()
+
+
+@pytest.fixture(scope="session")
+def models(spacy_model):
+    return replace(find_models(None, True, print), tagger=spacy_model)
 
 
 @pytest.fixture

@@ -69,7 +69,8 @@ def job_command(job: str, home: str, local: Path) -> list[str]:
     """Writes a corpus in `home`, on any file system, and gives a command that makes `home`/run of it."""
     (write_text if job == "discover" else write_pages)(f"{home}/corpus/a.jsonl")
     (local / "job.yaml").write_text(FOCUS if job == "discover" else ONTOLOGY)
-    return [job, str(local / "job.yaml"), f"--corpus={home}/corpus", f"--out={home}/run"]
+    budget = ["--max-reads=30"] * (job == "discover")
+    return [job, str(local / "job.yaml"), f"--corpus={home}/corpus", f"--out={home}/run", *budget]
 
 
 def tables_of(home: str) -> dict[str, list[str]]:

@@ -22,7 +22,7 @@ from transforms.index.store import Shard, shard_count, shards_in
 from transforms.rules.beam import ExtractMentions, InstantiateRules, PlanQueries
 from transforms.search.beam import DropVisited, FanOutQueries, LoadDocuments
 from transforms.search.interfaces import PageFinder
-from transforms.storage.beam import MultiOutput, Outcome, Spread, WriteDataset, WriteRejects
+from transforms.storage.beam import Composite, Outcome, Spread, WriteDataset, WriteRejects
 from transforms.storage.summary import Summarise, Summary, WriteSummary, read_summary
 
 _SAMPLES = {"names": 200, "nouns": 200, "sites": MAX_SITES}
@@ -91,7 +91,7 @@ def find(
     )
 
 
-class _KeepPages(MultiOutput):
+class _KeepPages(Composite):
     """Stores downloaded Documents, and gives those that are no copies."""
 
     def __init__(self, shards: Sequence[Shard], earlier: Sequence[Shard]) -> None:

@@ -102,7 +102,7 @@ class Job:
 
     def seconds(self, outputs: Iterable[StepOutput]) -> float:
         """What their steps took, whether now or before the run was resumed."""
-        return sum(self.run.result(output.step)["seconds"] for output in set(outputs))  # type: ignore[no-any-return]
+        return sum(self.run.result(output.step)["seconds"] for output in set(outputs))
 
     def read(self, outputs: Iterable[StepOutput], record_type: type, label: str = "") -> beam.PTransform:
         datasets: list[Dataset[object]] = [output.dataset(self.run.path, record_type) for output in outputs]

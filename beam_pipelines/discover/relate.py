@@ -25,7 +25,9 @@ from transforms.storage.beam import Spread, WriteDataset, WriteRejects
 from transforms.storage.dataset import Dataset
 from transforms.storage.summary import Summarise, Summary, WriteSummary
 
-_RELATIONS_FOR_WHOLE_BUDGET = 2
+_BUDGET_A_RELATION = 0.5
+_MOST_BUDGET = 2
+"""Both as shares of --max-reads. A statement takes about half as long to read as a name."""
 
 
 def relate(job: Job, state: RunState, appraised: StepOutput) -> StepOutput:
@@ -47,7 +49,7 @@ def relate(job: Job, state: RunState, appraised: StepOutput) -> StepOutput:
             focus, stored_meaning(appraised.folder(job.run.path)), job.models.filler
         )
         finder = StatementFinder(focus, scanner_for(job, state), claims, descriptions, cycle)
-        share = min(1, len(claims) / _RELATIONS_FOR_WHOLE_BUDGET)
+        share = min(_MOST_BUDGET, _BUDGET_A_RELATION * len(claims))
         reader = StatementReader(
             focus, claims, job.models, job.server, round(job.plan.settings.max_reads * share)
         )

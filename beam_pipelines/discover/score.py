@@ -19,7 +19,7 @@ from transforms.evidence.combiner import with_contributions
 from transforms.evidence.gathering import Alias
 from transforms.search.schedule import RECENT_FACTS
 from transforms.storage import files
-from transforms.storage.beam import MultiOutput, Spread, WriteDataset
+from transforms.storage.beam import Composite, Spread, WriteDataset
 from transforms.storage.summary import Summarise, Summary, WriteSummary, read_summary
 from transforms.storage.tables import read_table, table_files
 
@@ -32,7 +32,7 @@ class Scored(NamedTuple):
     totals: Counter[str]
     """By "facts City", "sure City" and "doubtful City", and for one cycle's new facts "3 sure City"."""
     lists: dict[str, list[Any]]
-    """By "recent City", the latest probabilities, and "best City", the arguments of well attested sure facts."""
+    """By "recent City", the latest probabilities, and "best City", the best attested sure facts."""
 
 
 def score_by_rules(job: Job, state: RunState, name: str) -> Scored:
@@ -121,7 +121,7 @@ def _aliases(folder: str) -> dict[str, list[Alias]]:
     return aliases
 
 
-class _WriteFacts(MultiOutput):
+class _WriteFacts(Composite):
     """Takes scored Facts and their Evidence."""
 
     def __init__(self, job: Job, step: Step, method: str) -> None:

@@ -19,7 +19,7 @@ from transforms.fetch.responses import Response, ResponseCache
 from transforms.fetch.visit import NOT_CACHED
 from transforms.storage import files
 from transforms.storage.beam import (
-    MultiOutput,
+    Composite,
     Outcome,
     SplitRejects,
     Spread,
@@ -134,7 +134,7 @@ def _jobs(path: str, bad_file: str) -> Iterator[Job | Failure]:
     )
 
 
-class _SaveArchives(MultiOutput):
+class _SaveArchives(Composite):
     """Copies the pages of Receipts from the cache into WARC files. Gives their sizes by name, and Rejects."""
 
     def __init__(self, settings: FetchSettings, pages: str, archives: int, step_folder: str) -> None:

@@ -1,6 +1,6 @@
 classes:
   City: {names: [city, town]}
   Country: {names: [country, nation]}
-  Metal: {names: [metal], proper: false}
+  Metal: {names: [metal]}
 relations:
   capitalOf: {arguments: [City, Country], names: [capital]}

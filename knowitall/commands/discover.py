@@ -47,7 +47,7 @@ def _add_budgets(parser: argparse.ArgumentParser) -> None:
 
 def _add_reader(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the reader", "The model that judges names and statements.").add_argument
-    text = "the most names that it reads, and the most statements (default: %(default)s)"
+    text = "the most names that it reads; it also sets how many statements (default: %(default)s)"
     add("--max-reads", type=positive_int, metavar="N", help=text)
     text = "an OpenAI-compatible server to read in place of the local model; your text is sent to it"
     add("--reader", metavar="URL", help=text)

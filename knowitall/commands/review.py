@@ -18,7 +18,7 @@ def register(subparsers: Subparsers) -> None:
     choice.add_argument("--sample", type=positive_int, metavar="N", help=text)
     choice.add_argument("--seeds", action="store_true", help="the seeds that the assessor was trained on")
     choice.add_argument(
-        "--limit", type=positive_int, metavar="N", help="the best N of each class or relation"
+        "--limit", type=positive_int, metavar="N", help="the N of each class or relation that teach the most"
     )
     group = parser.add_argument_group("how", "By default, at the terminal.")
     group.add_argument("--out", metavar="SHEET.csv", help="write a sheet to fill in")

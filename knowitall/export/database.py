@@ -33,7 +33,7 @@ class _Kind:
     rows: Callable[[Row], dict[sa.Table, list[Row]]]
 
 
-_FACT_CHILDREN = (tables.ALIASES, tables.EVIDENCE, tables.CONTRIBUTIONS)
+_FACT_CHILDREN = (tables.ALIASES, tables.EVIDENCE, tables.CONTRIBUTIONS, tables.NORMAL_FORMS)
 _KINDS = {
     "discover": _Kind("fact", tables.FACTS, _FACT_CHILDREN, "fact_id", "predicate", tables.fact_rows),
     "extract": _Kind(

@@ -81,6 +81,7 @@ EVIDENCE = _child(
 CONTRIBUTIONS = _child(
     "contributions", FACTS, part=sa.Text, name=sa.Text, log_odds=sa.Double, hits=sa.BigInteger
 )
+NORMAL_FORMS = _child("normal_forms", FACTS, argument=sa.Integer, value=sa.Text, unit=sa.Text)
 RECORDS = _parent(
     "records", "record_id", class_=_KEY, url=sa.Text, probability=sa.Double, standalone=sa.Boolean
 )
@@ -101,7 +102,10 @@ sa.Index("records_by_probability", RECORDS.c["class"], RECORDS.c.probability)
 
 def fact_rows(fact: Row) -> dict[sa.Table, list[Row]]:
     first, second = [*fact["arguments"], None][:2]
+    values = enumerate(zip(fact.get("values", ()), fact.get("units", ()), strict=True), 1)
+    forms = [{"argument": number, "value": value, "unit": unit} for number, (value, unit) in values if value]
     return {
+        **({NORMAL_FORMS: forms} if forms else {}),
         FACTS: [{**fact, "name": fact_name(fact["arguments"]), "argument_1": first, "argument_2": second}],
         ALIASES: [{"alias": alias} for alias in fact["aliases"]],
         EVIDENCE: list(map(_with_span, fact["evidence"])),

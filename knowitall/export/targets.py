@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from knowitall.export import rdf
-from knowitall.results.facts import arity, rows_of, select_facts, with_evidence
+from knowitall.results.facts import arity, rows_of, select_facts, value_columns, with_evidence
 from knowitall.results.folder import Folder
 from knowitall.results.formats import (
     fact_header,
@@ -90,7 +90,7 @@ def export(path: str, selection: Selection, target: Target) -> None:
                 graph = rdf.Graph(target.base or rdf.DEFAULT_BASE, selection.min_probability or SURE)
                 graph.write(stream, map(graph.fact if of_facts else graph.record, rows), form == "turtle")
     elif of_facts:
-        _write_flat_facts(out, form, folder, chosen)
+        _write_flat_facts(out, form, folder, chosen, value_columns(manifest, chosen))
     else:
         columns = attribute_columns(manifest, _classes(manifest, chosen, selection), chosen)
         save_csv(out, flat_schema(columns).names, flat_rows(chosen, columns))
@@ -124,14 +124,17 @@ def _classes(manifest: Manifest, records: pa.Table, selection: Selection) -> lis
     return resolve_names(selection.names, known)
 
 
-def _write_flat_facts(out: Path, form: str, folder: Folder, facts: pa.Table) -> None:
-    header = [*fact_header(arity(facts)), "sentence", "url"]
+def _write_flat_facts(out: Path, form: str, folder: Folder, facts: pa.Table, values: dict[str, bool]) -> None:
+    header = [*fact_header(arity(facts), values), "sentence", "url"]
     rows = with_evidence(folder, facts, 1)
     if form == "csv":
         save_csv(out, header, map(flat_fact, rows))
     else:
-        schema = pa.schema([(name, _FACT_TYPES.get(name, pa.string())) for name in header])
-        _write_parquet(out, schema, ({**flat_fact(row), "aliases": row["aliases"]} for row in rows))
+        numbers = [name for name, is_number in values.items() if is_number]
+        types = _FACT_TYPES | dict.fromkeys(numbers, pa.float64())
+        schema = pa.schema([(name, types.get(name, pa.string())) for name in header])
+        flat = ({**flat_fact(row), "aliases": row["aliases"]} for row in rows)
+        _write_parquet(out, schema, (row | {n: float(row[n]) for n in numbers if row.get(n)} for row in flat))
 
 
 def _write_record_tables(out: Path, manifest: Manifest, records: pa.Table, selection: Selection) -> None:

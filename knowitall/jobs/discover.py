@@ -70,7 +70,7 @@ def discover(
         state = open_index(os.fspath(index)) if index else RunState()
         for part in state.indexed:
             launcher.require_visible("--index", part.folder(out))
-        found = models_for(chosen, settings, models and os.fspath(models), spacy_model, progress)
+        found = models_for(chosen, settings, models, spacy_model, progress)
         plan = plan_for(complete_focus(chosen, found.filler) if found.filler else chosen, settings, sources)
         identity = {
             **asdict(settings),
@@ -118,7 +118,7 @@ def add(
             with reopen_run(path, launcher, progress) as opened:
                 read = read or ReadOptions(**opened.manifest.settings["read"])
                 if job == "discover":
-                    _add_documents(opened, paths, read, models and os.fspath(models))
+                    _add_documents(opened, paths, read, models)
                 else:
                     add_to_index(opened, paths, read)
             return open_run(path)
@@ -127,7 +127,7 @@ def add(
     return add_pages(path, corpus=paths, read=read, functions=functions, runner=runner, progress=progress)
 
 
-def _add_documents(run: Run, paths: Sequence[str], read: ReadOptions, models: str | None) -> None:
+def _add_documents(run: Run, paths: Sequence[str], read: ReadOptions, models: PathLike | None) -> None:
     state, plan = _state_with_index(run), stored_plan(run)
     found = models_for(plan.focus, plan.settings, models, run.manifest.settings["spacy_model"], run.progress)
     inputs, prefix = new_inputs(run, paths, read)

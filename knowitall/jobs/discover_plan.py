@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from beam_pipelines.discover.job import Plan
 from beam_pipelines.run.directory import Run
 from beam_pipelines.run.progress import Progress
+from knowitall.jobs.paths import PathLike
 from schemas.discover import DiscoverSettings
 from schemas.errors import InputError
 from schemas.facts import Verdict
@@ -16,8 +17,8 @@ from transforms.language.model import find_model
 from transforms.models.hub import Models, find_models
 from transforms.models.server import ChatServer
 from transforms.relations.claims import templates_of
-from transforms.rules.instantiate import context_rules, instantiate
-from transforms.rules.parser import parse_rules, shipped_text
+from transforms.rules.instantiate import context_rules, rules_for
+from transforms.rules.parser import parse_rules, shipped_templates, shipped_text
 from transforms.storage import files
 
 
@@ -35,14 +36,12 @@ def plan_for(
         raise InputError(
             "classes: all of these are values. Add a class of names, and a relation that joins them."
         )
-    texts = {name: shipped_text(name) for name in ("paper.rules", *["full.rules"] * is_full)} | dict(sources)
-    texts["contexts"] = "\n".join(map(str, context_rules(focus)))
-    rules = [
-        rule
-        for path, text in texts.items()
-        for each in parse_rules(text, path)
-        for rule in instantiate(each, focus)
-    ]
+    shipped = "paper.rules", *["full.rules"] * is_full
+    templates = [template for name in shipped for template in shipped_templates(name)]
+    rules = rules_for(
+        focus, templates + [rule for path, text in sources.items() for rule in parse_rules(text, path)]
+    )
+    texts = [*map(shipped_text, shipped), *sources.values(), *map(str, context_rules(focus))]
     ruled = {binding.predicate for rule in rules for binding in rule.bindings}
     for name, relation in focus.relations.items():
         if name not in ruled and not (is_full and any(templates_of(focus, relation))):
@@ -52,9 +51,7 @@ def plan_for(
                 else "contexts with X, Y and Z, or a rule file"
             )
             raise InputError(f"relations.{name}: no rule can find this relation. Give it {fix}.")
-    return Plan(
-        focus, settings, list(texts.values()), list(dict.fromkeys(rules)), Verdicts.of(focus, reviewed)
-    )
+    return Plan(focus, settings, texts, rules, Verdicts.of(focus, reviewed))
 
 
 def stored_plan(run: Run) -> Plan:
@@ -66,7 +63,11 @@ def stored_plan(run: Run) -> Plan:
 
 
 def models_for(
-    focus: Focus, settings: DiscoverSettings, folder: str | None, spacy_model: str | None, progress: Progress
+    focus: Focus,
+    settings: DiscoverSettings,
+    folder: PathLike | None,
+    spacy_model: str | None,
+    progress: Progress,
 ) -> Models:
     tagger = find_model(spacy_model)
     if settings.method == "paper":

@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knowitall.results.facts import Row, read_facts, rows_of, with_evidence
+from knowitall.results.facts import read_facts, rows_of, with_evidence
 from knowitall.results.folder import Folder
 from knowitall.results.formats import write_json_lines
 from knowitall.results.names import fact_names, key_of, resolve_names, spelled_as
@@ -29,6 +29,7 @@ from knowitall.results.text import (
 )
 from knowitall.selection import Selection
 from knowitall.terminal import printable
+from schemas.codec import Row
 from schemas.errors import InputError
 from schemas.identity import name_key
 from schemas.manifest import Manifest
@@ -121,6 +122,11 @@ def _print_fact(fact: Row, manifest: Manifest) -> None:
     details = {
         "verdict": fact["verdict"],
         "aliases": "; ".join(fact["aliases"]),
+        "values": "; ".join(
+            f"{v} {u or ''}".strip()
+            for v, u in zip(fact.get("values", ()), fact.get("units", ()), strict=True)
+            if v
+        ),
         "found": f"{counted(fact['mentions'], 'time')} in {counted(fact['documents'], 'document')}, "
         f"by {counted(len(fact['rules']), 'rule')}, first in cycle {fact['cycle']}",
         "hits": fact["hits"] is not None and f"{counted(fact['hits'], 'document')} with the name",

@@ -12,7 +12,7 @@ from knowitall.results.reviews import read_reviews, verdict_column
 from knowitall.results.run import EVIDENCE, FACTS
 from knowitall.results.text import counted, note
 from knowitall.selection import ACCEPTED, ANY, REJECTED, UNJUDGED, Selection
-from schemas.codec import Row as Row
+from schemas.codec import Row
 from schemas.errors import InputError
 from schemas.manifest import Manifest
 
@@ -23,7 +23,9 @@ _BATCH_ROWS = 2048
 
 def read_facts(folder: Folder, detailed: bool = False) -> pa.Table:
     """Every fact, with a `verdict` column."""
-    facts = folder.table(FACTS, None if detailed else BRIEF_COLUMNS)
+    facts = folder.table(FACTS, None if detailed else (*BRIEF_COLUMNS, "values", "units"))
+    if "values" in facts.column_names and not pc.max(pc.list_value_length(facts["values"])).as_py():
+        facts = facts.drop_columns(["values", "units"])
     return facts.append_column("verdict", verdict_column(facts, read_reviews(folder).verdicts))
 
 
@@ -125,6 +127,18 @@ def arity(facts: pa.Table) -> int | None:
     """The most arguments that any of these facts has."""
     most: int | None = pc.max(pc.list_value_length(facts["arguments"])).as_py()
     return most
+
+
+def value_columns(manifest: Manifest, facts: pa.Table) -> dict[str, bool]:
+    """The columns for the normal forms of these facts' arguments, and whether each holds only numbers."""
+    classes, columns = manifest.settings["focus"]["classes"], dict[tuple[int, str], bool]()
+    for predicate in pc.unique(facts["predicate"]).to_pylist():
+        for number, name in enumerate(argument_classes(manifest)[predicate], 1):
+            if kind := classes[name].get("type"):
+                columns[number, "value"] = columns.get((number, "value"), True) and kind != "date"
+                columns |= {(number, "unit"): False} if kind == "price" else {}
+    order = sorted(columns, key=lambda column: (column[0], column[1] == "unit"))
+    return {f"{part}_{number}": columns[number, part] for number, part in order}
 
 
 def argument_classes(manifest: Manifest) -> dict[str, list[str]]:

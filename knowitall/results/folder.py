@@ -46,7 +46,8 @@ class Folder:
         parts = []
         for part in self._parts(name):
             with self._parquet(part) as file:
-                parts.append(file.read(columns))
+                # An earlier release wrote fewer columns.
+                parts.append(file.read(columns and [c for c in columns if c in file.schema_arrow.names]))
         return pa.concat_tables(parts)
 
     def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:

@@ -5,7 +5,7 @@ import sys
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knowitall.results.facts import arity, first_of_each, rows_of, select_facts, split_by
+from knowitall.results.facts import arity, first_of_each, rows_of, select_facts, split_by, value_columns
 from knowitall.results.folder import Folder
 from knowitall.results.formats import fact_header, flat_fact, write_csv, write_json_lines
 from knowitall.results.names import has_text
@@ -31,7 +31,7 @@ def show(path: str, selection: Selection, form: str, limit: int | None) -> None:
     if manifest.job == "discover":
         chosen = select_facts(folder, manifest, selection)
         shown = first_of_each(chosen, "predicate", limit)
-        _show_facts(chosen, shown, form)
+        _show_facts(manifest, chosen, shown, form)
     else:
         chosen = select_records(folder, manifest, selection)
         shown = first_of_each(chosen, "class", limit)
@@ -64,9 +64,13 @@ def show_rejects(path: str, selection: Selection, form: str, limit: int | None) 
     _note_the_rest(rejects, shown, "reject")
 
 
-def _show_facts(chosen: pa.Table, shown: pa.Table, form: str) -> None:
+def _show_facts(manifest: Manifest, chosen: pa.Table, shown: pa.Table, form: str) -> None:
     if form == "csv":
-        write_csv(sys.stdout, fact_header(arity(shown)), map(flat_fact, rows_of(shown)))
+        write_csv(
+            sys.stdout,
+            fact_header(arity(shown), value_columns(manifest, shown)),
+            map(flat_fact, rows_of(shown)),
+        )
     elif form == "jsonl":
         write_json_lines(sys.stdout, rows_of(shown))
     else:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from knowitall.results.explain import print_mentions
-from knowitall.results.facts import Row
 from knowitall.results.text import counted, fact_name, heading, styled
 from knowitall.review.store import Decision
 from knowitall.selection import ACCEPTED
 from knowitall.terminal import printable
+from schemas.codec import Row
 
 _KEYS = "y accept, n reject, s skip, u undo, q quit"
 _EFFECTS = {"y": ("accepted", "green"), "n": ("rejected", "red"), "s": ("skipped", "dim")}

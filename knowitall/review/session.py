@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 from knowitall.results.explain import find_facts, no_such_fact
 from knowitall.results.facts import (
     argument_classes,
-    first_of_each,
     read_facts,
     rows_of,
     select_facts,
@@ -24,6 +23,7 @@ from knowitall.results.reviews import read_reviews
 from knowitall.results.run import open_results
 from knowitall.results.text import counted, fact_name, heading, note, print_table
 from knowitall.review.prompt import ask_about
+from knowitall.review.queue import most_worth_asking
 from knowitall.review.sampling import draw, draw_order, estimate
 from knowitall.review.sheet import checked_arguments, load_sheet, write_sheet
 from knowitall.review.store import Decision, save_decisions, save_sample
@@ -49,7 +49,7 @@ class Review:
         self._arities = {predicate: len(classes[predicate]) for predicate in self._predicates}
 
     def listed(self, limit: int | None, seeds: bool) -> pa.Table:
-        """The best facts that have no verdict yet, unless the selection asks for others."""
+        """The facts that have no verdict yet, unless the selection asks for others."""
         selection = replace(self._selection, verdict=self._selection.verdict or UNJUDGED)
         facts = select_facts(self._folder, self._manifest, selection)
         if seeds:
@@ -60,7 +60,7 @@ class Review:
                     own.take(pa.array(sorted({row for row, _ in spelled_as(own, keys)}), pa.int64()))
                 )
             facts = pa.concat_tables(parts)
-        return first_of_each(facts, "predicate", limit)
+        return facts if limit is None else most_worth_asking(facts, limit)
 
     def sampled(self, size: int) -> pa.Table:
         """Draw a sample and keep it with the run. Gives its facts that need a verdict, shuffled."""

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from knowitall.results.facts import Row, rows_of
+from knowitall.results.facts import rows_of
 from knowitall.results.formats import flat_fact, save_csv
 from knowitall.results.names import key_of, resolve_names, split_name
 from knowitall.results.text import fact_name
 from knowitall.review.store import Decision
 from knowitall.terminal import printable
+from schemas.codec import Row
 from schemas.errors import InputError
 from schemas.identity import name_key
 from schemas.sheets import read_sheet

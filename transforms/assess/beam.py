@@ -18,7 +18,7 @@ from transforms.evidence.combiner import clues_of, log_odds_of, score
 from transforms.evidence.dossier import Dossier
 from transforms.search.beam import LookUpHitCounts
 from transforms.search.interfaces import PhraseCounter
-from transforms.storage.beam import MultiOutput, Outcome
+from transforms.storage.beam import Composite, Outcome
 from transforms.storage.grouping import Join, Spill, register_records
 from transforms.storage.summary import THOUSANDTHS, Summarise, Summary
 
@@ -50,7 +50,7 @@ def _candidate(keyed: tuple[str, tuple[Iterable[Mention]]], max_per_site: int | 
     return to_candidate(distinct_mentions(group[0]), max_per_site)
 
 
-class JoinCounts(MultiOutput):
+class JoinCounts(Composite):
     """Candidates and Counts to pairs of a Candidate and all that was counted of it."""
 
     def expand(self, both: tuple[beam.PCollection, beam.PCollection]) -> beam.PCollection:
@@ -78,7 +78,7 @@ def _offer_seed(summary: Summary, candidate: Candidate, most: int) -> None:
     summary.offer(candidate.predicate, most, (-redundancy(candidate), candidate.fact_id), candidate)
 
 
-class CountFacts(MultiOutput):
+class CountFacts(Composite):
     """CountRequests to Counts. With no counter, to none."""
 
     def __init__(self, counter: PhraseCounter | None, scratch: str) -> None:
@@ -93,7 +93,7 @@ class CountFacts(MultiOutput):
         return Outcome(answers.results | beam.Map(to_counts), answers.rejects)
 
 
-class TrainAssessors(MultiOutput):
+class TrainAssessors(Composite):
     """Plans and Counts to one mapping of Assessors."""
 
     def __init__(self, trainer: Trainer) -> None:

@@ -12,7 +12,7 @@ from transforms.rules.model import Rule
 
 MAX_DISCRIMINATORS = 60
 
-_PLACEHOLDER = re.compile(rf"(?<![\w-])[{PLACEHOLDERS}](?![\w-])")
+_PLACEHOLDER = re.compile(rf"(?<!\w)[{PLACEHOLDERS}](?!\w)")
 
 
 @dataclass(frozen=True, slots=True)

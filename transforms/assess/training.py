@@ -99,7 +99,7 @@ def narrow_names(focus: Focus, predicate: str) -> tuple[str, ...]:
 
 
 def vouching_rules(focus: Focus, rules: Iterable[Rule]) -> frozenset[tuple[str, str]]:
-    """The class and name of each rule that is about the class itself: not a relation's, nor a wider name's."""
+    """The class and name of each rule that is about the class itself, not a relation or a wider name."""
     narrow = {name: narrow_names(focus, name) for name in focus.classes}
     targets = ((rule.target.predicate, rule.name) for rule in rules if rule.target.predicate in narrow)
     return frozenset((kind, name) for kind, name in targets if any(n in name for n in narrow[kind] or [""]))

@@ -31,7 +31,7 @@ class Verdicts:
         return any(verdict.predicate == predicate for verdict in self.reviewed.values())
 
     def about(self, fact: Fact) -> tuple[bool, str] | None:
-        """Whether it holds, and who says so. A review outranks the focus, and its own spelling its aliases."""
+        """Whether it holds, and who says so. A review outranks the focus, and a name its aliases."""
         spellings = (fact.arguments, *(alias.split(" | ") for alias in fact.aliases))
         for verdicts, names in (
             (self.reviewed, ("rejected", "accepted")),

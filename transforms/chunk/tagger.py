@@ -1,6 +1,6 @@
 """Part-of-speech tags from spaCy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -17,15 +17,19 @@ _TITLE_STAND_IN = "Hamlet"
 
 
 def tag_sentences(sentences: Sequence[Sentence], model: str) -> list[TaggedSentence]:
+    tokens = [tokenize(s, title_of(s.document) if s.document else "") for s in sentences]
+    tags = tag_words([[_spoken(token) for token in row] for row in tokens], model)
+    return [TaggedSentence(*parts) for parts in zip(sentences, tokens, tags, strict=True)]
+
+
+def tag_words(rows: Iterable[list[str]], model: str, batch: int = 32) -> list[list[str]]:
     from spacy.tokens import Doc
 
     nlp = _tagger(model)
-    tokens = [tokenize(s, title_of(s.document) if s.document else "") for s in sentences]
     # Without the zone, a long-lived worker would keep every word that it has seen.
     with nlp.memory_zone():
-        docs = (Doc(nlp.vocab, [_spoken(token) for token in row]) for row in tokens)
-        tags = [[token.tag_ for token in doc] for doc in nlp.pipe(docs, batch_size=32)]
-    return [TaggedSentence(*parts) for parts in zip(sentences, tokens, tags, strict=True)]
+        docs = (Doc(nlp.vocab, words) for words in rows)
+        return [[token.tag_ for token in doc] for doc in nlp.pipe(docs, batch_size=batch)]
 
 
 def _spoken(token: Token) -> str:

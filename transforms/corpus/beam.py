@@ -9,10 +9,10 @@ from transforms.corpus.documents import to_document
 from transforms.corpus.formats import read_slice
 from transforms.corpus.listing import WorkUnit, pack
 from transforms.corpus.sampling import choose_files, keeps
-from transforms.storage.beam import MultiOutput, Outcome, SplitRejects, Spread
+from transforms.storage.beam import Composite, Outcome, SplitRejects, Spread
 
 
-class ReadPages(MultiOutput):
+class ReadPages(Composite):
     """Reads files into Pages, with a Reject for everything that is skipped."""
 
     def __init__(self, corpus: Sequence[CorpusFile], options: ReadOptions, workers: int = 1) -> None:
@@ -37,7 +37,7 @@ def _read_unit(work: tuple[WorkUnit, float], options: ReadOptions) -> Iterator[P
                 yield read
 
 
-class ConvertToDocuments(MultiOutput):
+class ConvertToDocuments(Composite):
     """Turns Pages into Documents of running text."""
 
     def expand(self, pages: beam.PCollection) -> Outcome:

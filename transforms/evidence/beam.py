@@ -21,7 +21,7 @@ from transforms.evidence.gathering import Spellings, gather, identities, merges_
 from transforms.evidence.verdicts import corrections, with_verdict
 from transforms.evidence.weights import load_weights
 from transforms.language.words import normal_name
-from transforms.storage.beam import MultiOutput
+from transforms.storage.beam import Composite
 from transforms.storage.grouping import Join, Spill, register_records
 
 register_records(Appraisal, Fact)
@@ -35,7 +35,7 @@ class Gathered(NamedTuple):
     evidence: beam.PCollection
 
 
-class GatherFacts(MultiOutput):
+class GatherFacts(Composite):
     """Takes Mentions, Counts and Appraisals. With `aliases`, as the full method has, it merges spellings."""
 
     def __init__(

@@ -1,4 +1,4 @@
-"""Whether a term is a whole name. These clues have a probability of their own, which multiplies the fact's."""
+"""Whether a term is a whole name. These clues give a probability that multiplies the fact's."""
 
 import numpy as np
 

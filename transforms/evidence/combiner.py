@@ -56,7 +56,8 @@ def combine(clues: Iterable[Clue], weights: Mapping[str, float]) -> list[Contrib
     contributions = [Contribution(part, name, value, hits) for (part, name, hits), value in added.items()]
     if whole:
         loss = _loss(log_odds_of(contributions), sigmoid(math.fsum(whole)))
-        contributions.append(Contribution(*WORDS["whole"], loss))
+        part, words = WORDS["whole"]
+        contributions.append(Contribution(part, words, loss))
     return contributions
 
 

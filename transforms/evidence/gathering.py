@@ -75,7 +75,7 @@ def _in_case_of(printed: str, name: str) -> str:
 
 
 def merges_for(appraisal: Appraisal, aliases: Mapping[str, Sequence[Alias]]) -> list[tuple[str, Alias]]:
-    """`aliases` are by the key of their main name. Only a likely member takes its other names into a class."""
+    """`aliases` are by the key of their main name. Only a likely member brings its other names."""
     found = aliases.get(name_key(appraisal.name), ()) if appraisal.chance >= _MEMBER else ()
     return [(appraisal.predicate, alias._replace(main=appraisal.name)) for alias in found]
 

@@ -18,6 +18,7 @@ WORDS = {
     "cue": ("context", "a word like the relation's joins the names"),
     "distance": ("context", "how far apart the names are in the sentence's grammar"),
     "referred": ("context", "a pronoun or a description stands for a name"),
+    "understood": ("context", "one of the names stands only in an earlier sentence"),
     "restated": ("context", "other sentences state it too"),
     "related": ("relations", "a relation has it as an argument"),
     "value": ("prior", "it reads as a value of this type"),

@@ -23,7 +23,7 @@ from transforms.fetch.pages import STAGE, read_response
 from transforms.fetch.responses import ResponseCache
 from transforms.fetch.visit import NOT_CACHED
 from transforms.storage import files
-from transforms.storage.beam import MultiOutput, Outcome, SplitRejects
+from transforms.storage.beam import Composite, Outcome, SplitRejects
 
 HOSTS_AT_ONCE = 64
 # Beam has no loops, so this many rounds are laid out. A job takes another each time it changes host.
@@ -43,7 +43,7 @@ class _Choices(TypedDict, total=False):
     offline: bool
 
 
-class FetchPages(MultiOutput):
+class FetchPages(Composite):
     """Turns a bounded collection of URLs into Pages, with a Reject for each that gives none.
 
         pages, rejects = urls | FetchPages(contact="me@example.org")
@@ -61,7 +61,7 @@ class FetchPages(MultiOutput):
         self,
         settings: FetchSettings | None = None,
         scratch: str | None = None,
-        into: MultiOutput | None = None,
+        into: Composite | None = None,
         **choices: Unpack[_Choices],
     ) -> None:
         super().__init__()
@@ -85,7 +85,7 @@ class FetchPages(MultiOutput):
         return outcome
 
 
-class _ReadResponses(MultiOutput):
+class _ReadResponses(Composite):
     def __init__(self, settings: FetchSettings) -> None:
         super().__init__()
         self._settings = settings

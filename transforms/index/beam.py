@@ -18,7 +18,7 @@ from transforms.index.phrases import PhraseIndex, write_index
 from transforms.index.store import Shard, drop_copies
 from transforms.search.interfaces import Searched
 from transforms.storage import files
-from transforms.storage.beam import MAX_FAN_OUT, MultiOutput, Outcome, SplitRejects, Spread, WriteDataset
+from transforms.storage.beam import MAX_FAN_OUT, Composite, Outcome, SplitRejects, Spread, WriteDataset
 from transforms.storage.dataset import SCRATCH, Dataset
 from transforms.storage.summary import Summary
 
@@ -28,7 +28,7 @@ METRICS = "counting"
 _Answer = tuple[QuerySlice, list[tuple[str, int]]]
 
 
-class BuildShards(MultiOutput):
+class BuildShards(Composite):
     """Stores Documents in `shards`, less those that `earlier` shards have. Gives Summaries and Rejects."""
 
     def __init__(

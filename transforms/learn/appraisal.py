@@ -12,7 +12,7 @@ from schemas.mentions import Appraisal
 from transforms.evidence.boundaries import wholeness
 from transforms.evidence.combiner import chances_of
 from transforms.evidence.sources import TERM_SOURCES
-from transforms.evidence.terms import TermView
+from transforms.evidence.terms import Measures, TermView
 from transforms.learn.meaning import Meaning
 from transforms.learn.reader import Reading
 from transforms.learn.sample import Sample
@@ -79,15 +79,29 @@ def first_guess(profiles: Profiles, lesson: Lesson) -> Members:
     return Members.of(profiles.hashes()[kept], chances[kept], special.expit(wholeness(profiles))[kept])
 
 
-def appraise(profiles: Profiles, lesson: Lesson, members: Members) -> Iterator[Appraisal]:
+def measure(profiles: Profiles, lesson: Lesson, members: Members) -> Measures:
     rows = np.array([lesson.rows.get(term[:2], -1) for term in profiles.terms], np.int64)
     opinion, sampled = lesson.opinion, (rows >= 0)[:, None]
-    arrays = (a[rows] * sampled for a in (opinion.answer, opinion.lead, opinion.likeness, lesson.names_class))
-    view = TermView(profiles, lesson.classes, sampled, *arrays, lesson.student.log_odds(profiles), members)
+    answer, lead, likeness, named = (
+        a[rows] * sampled for a in (opinion.answer, opinion.lead, opinion.likeness, lesson.names_class)
+    )
+    view = TermView(
+        profiles,
+        lesson.classes,
+        sampled,
+        answer,
+        lead,
+        likeness,
+        named,
+        lesson.student.log_odds(profiles),
+        members,
+    )
     shape = len(rows), len(lesson.classes)
-    measured = {
-        k: np.broadcast_to(v, shape) for source in TERM_SOURCES for k, v in source.measure(view).items()
-    }
+    return {k: np.broadcast_to(v, shape) for source in TERM_SOURCES for k, v in source.measure(view).items()}
+
+
+def appraise(profiles: Profiles, lesson: Lesson, members: Members) -> Iterator[Appraisal]:
+    measured = measure(profiles, lesson, members)
     chances = chances_of(measured).round(4)
     is_noun = np.array([term.sense == NOUN for term in profiles.terms])
     wanted = (chances >= LEAST_CHANCE) & ~np.outer(is_noun, ~np.array(lesson.takes_nouns))

@@ -24,7 +24,7 @@ from transforms.models.server import ChatServer
 from transforms.names.beam import ProfileBlock
 from transforms.names.members import Members
 from transforms.names.profiles import Profiles, key_hash
-from transforms.storage.beam import MultiOutput, Outcome, SplitRejects
+from transforms.storage.beam import Composite, Outcome, SplitRejects
 from transforms.storage.dataset import Dataset
 
 T = TypeVar("T")
@@ -110,7 +110,7 @@ class NameReader:
     budget: int
 
 
-class ReadNames(MultiOutput):
+class ReadNames(Composite):
     """A Sample to Readings. Each round reads what the earlier ones left in doubt."""
 
     def __init__(self, reader: NameReader) -> None:
@@ -144,7 +144,7 @@ def _read(
 
 
 class AppraiseTerms(beam.PTransform):
-    """The numbers of a dataset's partitions to Appraisals, in two passes: the second hears the first's members."""
+    """The numbers of a dataset's partitions to Appraisals. A first pass finds the likely members."""
 
     def __init__(self, stored: Dataset[ProfileBlock], lesson: beam.PCollection) -> None:
         super().__init__()
@@ -191,7 +191,9 @@ def _tabulate(appraisals: list[Appraisal], classes: list[str]) -> Members:
     for row, appraisal in enumerate(appraisals):
         chances[row, classes.index(appraisal.predicate)] = appraisal.chance
     hashes = np.array([key_hash(name_key(appraisal.name)) for appraisal in appraisals], np.int64)
-    return Members.of(hashes, chances, np.ones(len(hashes), np.float32))
+    # A name that several documents print can stand for the longer one that a biography opens with.
+    is_known = [len({place[:16] for place in appraisal.places.split("\n")}) > 1 for appraisal in appraisals]
+    return Members.of(hashes, chances, np.array(is_known, np.float32))
 
 
 def _read_all(stored: Dataset[ProfileBlock], partition: int) -> Iterator[Profiles]:

@@ -9,7 +9,7 @@ from schemas.errors import InputError
 from schemas.focus import ClassFocus, Focus
 from transforms.language.words import FUNCTION_WORDS, plurals
 from transforms.models.encoder import Floats, embed
-from transforms.models.filler import fill_blanks, load_vocabulary, load_word_vectors
+from transforms.models.filler import fill_blanks, load_broader_words, load_vocabulary, load_word_vectors
 from transforms.models.hub import Models
 
 _VALUE_WORDS = {
@@ -17,9 +17,12 @@ _VALUE_WORDS = {
     "price": {"price", "amount", "cost", "sum", "money"},
     "number": {"number", "count", "quantity"},
 }
-_PROPER_SHARE = 0.6
+_PROPER_SHARE = 0.45
 _SHARPNESS = 16
 _HEAD_DISCOUNT = 0.03
+_NARROWER = 4.0
+_MOST_FOR_NARROWER = 0.7
+_CHANCE_FILLING = 0.02
 _DESCRIBED = 0.92
 """How near to the class the word is that is nearest to its description."""
 
@@ -60,7 +63,7 @@ def _complete(section: ClassFocus, filler: str) -> ClassFocus:
 
 
 def meaning_of(sections: Sequence[ClassFocus], models: Models) -> Meaning:
-    words = load_word_vectors(models.filler)
+    words, broader = load_word_vectors(models.filler), load_broader_words(models.filler)
 
     def nearest(names: Sequence[str]) -> Floats:
         forms = [form for name in names for form in (name, *plurals(name))]
@@ -78,5 +81,8 @@ def meaning_of(sections: Sequence[ClassFocus], models: Models) -> Meaning:
             similarities = np.maximum(similarities, to_description - to_description.max() + _DESCRIBED)
             vector += described / 2
         vectors.append(vector / np.linalg.norm(vector))
-        nearness.append(np.exp(_SHARPNESS * (similarities - 1)))
-    return Meaning(np.array(vectors).T.round(4), np.array(nearness).T.round(4))
+        named = np.exp(_SHARPNESS * (similarities - 1))
+        # A university is an organization, though the two words are not alike.
+        narrower = _NARROWER * (broader @ named - _CHANCE_FILLING)
+        nearness.append(np.maximum(named, narrower.clip(max=_MOST_FOR_NARROWER)))
+    return Meaning(np.array(vectors).T.round(4), np.array(nearness, np.float32).T.round(4))

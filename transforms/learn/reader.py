@@ -17,8 +17,8 @@ MAX_OPTIONS = 23
 _WORDS_KEPT = 64
 # They fill the blank of any list, and say nothing of its items.
 _EMPTY_WORDS = frozenset(
-    """all aspects cases elements examples factors features forms issues items kinds many more names ones other
-    others some terms them these things those times types ways words""".split()  # noqa: SIM905
+    """all aspects cases elements examples factors features forms issues items kinds many more names ones
+    other others some terms them these things those times types ways words""".split()  # noqa: SIM905
 )
 _EMPTY_WEIGHT = 0.1
 _QUOTES = str.maketrans(TITLE_OPEN + TITLE_CLOSE, '""')

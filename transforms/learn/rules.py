@@ -1,4 +1,4 @@
-"""The phrases that the students found telling, written as rules that a person can read, edit and use again."""
+"""The phrases that the students found telling, written as rules that a person can edit and use again."""
 
 import re
 from collections import Counter

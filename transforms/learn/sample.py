@@ -28,7 +28,8 @@ class Sample:
 def luck(terms: Sequence[Term]) -> NDArray[np.float64]:
     """Added to log weights, it makes taking the largest a weighted draw, which no order of work changes."""
     lots = np.array([(hash64(term.sense, term.key) + 0.5) / 2**64 for term in terms])
-    return -np.log(-np.log(lots.clip(max=1 - 1e-12)))
+    noise: NDArray[np.float64] = -np.log(-np.log(lots.clip(max=1 - 1e-12)))
+    return noise
 
 
 def draw(parts: Iterable[Profiles], judged: Container[str]) -> Profiles:

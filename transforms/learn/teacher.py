@@ -174,19 +174,22 @@ def next_questions(
         opinion = opinion_of(sample, readings, meaning, {})
         fit = 4 * opinion.answer + 4 * np.sqrt(opinion.likeness)
         # Those that are members beyond doubt need no reading.
-        merits = np.minimum(fit, 7) + whole + chance / 4
+        merits = np.minimum(fit, 6) + 2 * whole + chance / 4
         spread = merits.max(1, keepdims=True)
     else:
         fit = sample.vectors @ meaning.vectors
         fit = (fit - fit.mean(0)) / (fit.std(0) + 1e-3)
-        merits, spread = 1.5 * fit + whole + 0.7 * chance, 2 * whole + chance
+        merits, spread = 1.5 * fit + 2 * whole + 0.7 * chance, 3 * whole + chance
     # Each class, and the spread, takes the best of the rest in turn.
     ranks = np.argsort(np.argsort(-np.c_[merits, spread][unread], 0, kind="stable"), 0, kind="stable")
     turns = np.c_[ranks[:, :-1] * merits.shape[1], ranks[:, -1]].min(1)
     chosen = unread[np.argsort(turns, kind="stable")[:count]]
     return [
         Question(
-            *term[:2], tuple(term.quotation), tuple(sorted(np.argsort(-fit[row])[:MAX_OPTIONS].tolist()))
+            term.key,
+            term.sense,
+            tuple(term.quotation),
+            tuple(sorted(np.argsort(-fit[row])[:MAX_OPTIONS].tolist())),
         )
         for row in chosen
         for term in [profiles.terms[row]]

@@ -38,13 +38,13 @@ class Encoder:
     def outputs(self, texts: Sequence[str] | Sequence[tuple[str, str]]) -> Floats:
         """The model's first output for each text, or each pair of texts."""
         rows: dict[int, Floats] = {}
-        for numbers, ids in batches([self.tokenizer.encode(*_parts(text)).ids for text in texts]):
+        for numbers, ids in batches([self._ids(text) for text in texts]):
             rows.update(zip(numbers, self.run(ids=ids)[0], strict=True))
         return np.array([rows[number] for number in range(len(texts))], np.float32)
 
-
-def _parts(text: str | tuple[str, str]) -> tuple[str, ...]:
-    return (text,) if isinstance(text, str) else text
+    def _ids(self, text: str | tuple[str, str]) -> list[int]:
+        first, second = (text, None) if isinstance(text, str) else text
+        return list(self.tokenizer.encode(first, second).ids)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The masked language model, which fills the blank in "Several _ such as X" as the paper's web search does."""
+"""The masked language model, which fills the blank in "Several _ such as X", in place of a web search."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,12 +6,14 @@ from functools import cache
 
 import numpy as np
 import orjson
+from scipy import sparse
 
-from transforms.models.encoder import Floats, Integers, batches, load_encoder
+from transforms.models.encoder import MAX_TOKENS, Floats, Integers, batches, load_encoder
 from transforms.storage import files
 
 VOCABULARY = "vocabulary.json"
 WORD_VECTORS = "word-vectors.npy"
+BROADER_WORDS = "broader-words.npz"
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,19 @@ def load_word_vectors(filler: str) -> Floats:
     return vectors
 
 
+def load_broader_words(filler: str) -> sparse.csr_array:
+    """For each plural of the vocabulary, the chance that each word fills "<plural> and other _"."""
+    return sparse.load_npz(files.local_folder(filler) / BROADER_WORDS)
+
+
 def fill_blanks(texts: Sequence[tuple[str, str]], filler: str) -> Iterator[tuple[int, Floats, Floats]]:
     """Takes the text before and after each blank. Gives its number, every token's score, and its vectors."""
     encoder = load_encoder(filler)
-    blank = encoder.tokenizer.token_to_id("<mask>")
+    special = encoder.tokenizer.get_added_tokens_decoder()
+    blank = next(number for number, token in special.items() if token.content == "<mask>")
     sides = ([encoder.tokenizer.encode(side).ids for side in text] for text in texts)
-    for numbers, ids in batches([[*before[:-1], blank, *after[1:]][:120] for before, after in sides]):
+    for numbers, ids in batches(
+        [[*before[:-1][: MAX_TOKENS // 2], blank, *after[1:]][:MAX_TOKENS] for before, after in sides]
+    ):
         blanks: Integers = np.argwhere(ids == blank)
         yield from zip(numbers, *encoder.run(ids=ids, blanks=blanks), strict=True)

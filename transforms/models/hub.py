@@ -12,18 +12,20 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 from filelock import FileLock
+from scipy import sparse, special
 
 from schemas.errors import InputError, RunError
-from transforms.language.words import commonness
-from transforms.models.encoder import embed
-from transforms.models.filler import VOCABULARY, WORD_VECTORS
+from transforms.language.words import commonness, singular
+from transforms.models.encoder import embed, load_encoder
+from transforms.models.filler import BROADER_WORDS, VOCABULARY, WORD_VECTORS, fill_blanks
 
 FOLDER_VARIABLE = "KNOWITALL_MODELS"
 MODELS_FORMAT = 1
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_BROADER_WORDS_KEPT = 24
 _RAREST_WORD = 2.0
-# Tokens are numbered from the commonest. An ordinary word's capitalised form comes at least a quarter as late.
+# Tokens go from common to rare. An ordinary word may come this many times as late as with a capital.
 _ORDINARY_LEAD = 4
 
 
@@ -55,7 +57,9 @@ class Models:
     checker: str = ""
 
 
-def find_models(folder: str | None, relations: bool, note: Callable[[str], None]) -> Models:
+def find_models(
+    folder: str | os.PathLike[str] | None, relations: bool, note: Callable[[str], None]
+) -> Models:
     """Those that `folder` lacks are fetched into it. With none, it is the user's cache."""
     named = folder or os.environ.get(FOLDER_VARIABLE)
     home = Path(named).expanduser().absolute() if named else platformdirs.user_cache_path("knowitall")
@@ -119,3 +123,15 @@ def _write_vocabulary(folder: Path, embedder: str) -> None:
     }
     (folder / VOCABULARY).write_text(json.dumps(vocabulary))
     np.save(folder / WORD_VECTORS, embed(words, embedder).astype(np.float16))
+    _write_broader_words(folder, words, [tokens[word] for word in words])
+
+
+def _write_broader_words(folder: Path, words: list[str], tokens: list[int]) -> None:
+    plurals = [number for number, word in enumerate(words) if singular(word) != word]
+    broader = sparse.lil_array((len(words), len(words)), dtype=np.float32)
+    for number, scores, _ in fill_blanks([(f"{words[n]} and other", ",") for n in plurals], str(folder)):
+        chances = special.softmax(scores[tokens])
+        likeliest = np.argsort(-chances)[:_BROADER_WORDS_KEPT]
+        broader[plurals[number], likeliest] = chances[likeliest]
+    sparse.save_npz(folder / BROADER_WORDS, broader.tocsr())
+    load_encoder.cache_clear()  # This folder is about to be renamed.

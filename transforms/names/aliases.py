@@ -39,7 +39,7 @@ def alias_votes(document: Document, atoms: Sequence[Atom]) -> Iterator[tuple[str
 
 
 def long_form(short: str, before: str) -> str | None:
-    """The fewest last words of `before` that have the letters of `short` in order, the first as an initial."""
+    """The fewest last words of `before` that have the letters of `short`, in order."""
     letters = [letter for letter in short.removesuffix("s").lower() if letter.isalnum()]
     if len(letters) < 2 or sum(map(str.isupper, short)) < 2:
         return None

@@ -15,9 +15,10 @@ from transforms.index.portions import Portion
 from transforms.language.sentences import sentence_around
 from transforms.names.aliases import elect
 from transforms.names.profiles import Profiler
-from transforms.names.uses import ALIAS, Scanner, Use, blocks_of, rule_line, uses_by_key
+from transforms.names.thinning import Thinner, uses_by_key
+from transforms.names.uses import ALIAS, Scanner, Use, rule_line
 from transforms.rules.extractor import make_mention
-from transforms.storage.beam import MultiOutput
+from transforms.storage.beam import Composite
 from transforms.storage.grouping import Join, Spill
 
 _TERMS_A_BLOCK = 8_000
@@ -33,7 +34,7 @@ class ProfileBlock:
     data: bytes
 
 
-class ProfileTerms(MultiOutput):
+class ProfileTerms(Composite):
     """Takes Portions of the text, and the Mentions that rules found. Gives ProfileBlocks and Aliases."""
 
     def __init__(
@@ -61,14 +62,15 @@ class ProfileTerms(MultiOutput):
 
 
 def _scan(portion: Portion, scanner: Scanner, partitions: int) -> Iterator[tuple[int, str]]:
-    return blocks_of(map(scanner.lines, portion.documents()), partitions)
+    thinner = Thinner()
+    return thinner.blocks((scanner.lines(each, thinner.wants) for each in portion.documents()), partitions)
 
 
 def _ruled(
     mentions: list[Mention], vouching: frozenset[tuple[str, str]], partitions: int
 ) -> Iterator[tuple[int, str]]:
     lines = (rule_line(m, (m.predicate, m.rule) in vouching) for m in mentions if len(m.arguments) == 1)
-    return blocks_of([lines], partitions)
+    return Thinner().blocks([lines], partitions)
 
 
 def _profile(keyed: tuple[int, tuple[Iterable[str], ...]], profiler: Profiler) -> Iterator[object]:

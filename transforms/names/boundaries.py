@@ -18,6 +18,7 @@ OF_USES = (
     "set_off",
     "bracketed",
     "modifier",
+    "attribute",
     "doubtful",
     "shortened",
 )
@@ -71,9 +72,16 @@ def _signs_of_use(use: Use, opens_plainly: bool, ends_plainly: bool, ordinary: C
         left.endswith(_OPENERS) and right.startswith(_CLOSERS),
         right.startswith(" (") or (left[-1:], right[:1]) == ("(", ")"),
         MODIFIER in marks or (not is_name and right.startswith(" of ")),
+        is_name and _modifies(right),
         DOUBTFUL in marks,
         SHORTENED in marks,
     ]
+
+
+def _modifies(right: str) -> bool:
+    """Whether a noun may follow a name, as in "Viterbi algorithm"."""
+    word = right[1:].partition(" ")[0]
+    return right[:1] == " " and word[:1].islower() and word not in FUNCTION_WORDS and not word.endswith("ed")
 
 
 def _signs_of_name(name: str, ordinary: Container[str]) -> list[float]:
@@ -117,8 +125,8 @@ def wholes_of(use: Use) -> Iterator[str]:
     """The longer terms that it might be a part of here."""
     if CUT in use.marks or MODIFIED in use.marks:
         yield f"{use.left.rstrip().rpartition(' ')[2]} {use.printed}"
-    if MODIFIER in use.marks:
-        yield f"{use.printed} {use.right.lstrip().partition(' ')[0]}"
+    if MODIFIER in use.marks or (use.sense != NOUN and _modifies(use.right)):
+        yield f"{use.printed} {use.right.lstrip().partition(' ')[0].rstrip('.,;')}"
     if use.sense != NOUN and use.before and link_of(use.left):
         yield use.before + use.left + use.printed
     if use.sense != NOUN and use.after and link_of(use.right):

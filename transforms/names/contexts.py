@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from transforms.language.words import FUNCTION_WORDS
+from transforms.language.words import FUNCTION_WORDS, article
 from transforms.names.uses import LISTED, NOUN, REACH, SUBJECT, Use
 
 EDGE, TERM, NUMBER = "¶", "<name>", "<number>"
@@ -11,7 +11,7 @@ Words = tuple[str, ...]
 
 _TOKEN = re.compile(r"['’]s\b|\w+(?:-\w+)*|[^\s\"“”\x02\x03]")
 _SENTENCE_END = re.compile(r"¶|[.!?](?: |$)")
-_QUOTED_BEFORE = re.compile(r".*(?:¶|[a-z]{2}[.!?] )")
+_QUOTED_BEFORE = re.compile(r"¶|(?<=[a-z]{2}[.!?]) ")
 _QUOTED_AFTER = re.compile(r"¶|(?<=[.!?]) (?=[A-Z])")
 _MAX_WORDS = 6
 _SHORT_GAP = 12
@@ -52,11 +52,19 @@ def context_features(use: Use, left: Words, right: Words) -> list[str]:
         features.append(f"{use.before.rpartition(' ')[2]}{use.left}|")
     if use.after and len(use.right) <= _SHORT_GAP:
         features.append(f"|{use.right}{use.after.rpartition(' ')[2]}")
+    if len(left) < 4 and use.before:
+        features += _leading_words(use.lead)
     if SUBJECT in use.marks:
         features.append(f"is a {use.kind}")
     elif use.kind:
         features += f"about {use.kind}", f"about {use.kind}: {one} {LISTED in use.marks}"
     return features
+
+
+@lru_cache(maxsize=2**14)
+def _leading_words(lead: str) -> list[str]:
+    words = _SENTENCE_END.split(lead)[-1].replace(",", " ").split()[1:]
+    return [word for word in words if word.islower() and word not in FUNCTION_WORDS][-4:]
 
 
 def spelling_features(name: str, sense: str) -> list[str]:
@@ -71,6 +79,8 @@ def quotation(use: Use) -> tuple[str, str]:
     before = use.lead + use.before + use.left if use.before else use.left
     is_cut = len(use.lead if use.before else use.left) >= REACH
     before = before.partition(" ")[2] if is_cut else before
+    if SUBJECT in use.marks and use.kind and not before:
+        return "", f" is {article(use.kind)} {use.kind}."
     after = use.right + use.after
     after = after[:_QUOTED_RIGHT].rpartition(" ")[0] if len(after) > _QUOTED_RIGHT else after
-    return _QUOTED_BEFORE.sub("", before), _QUOTED_AFTER.split(after)[0]
+    return _QUOTED_BEFORE.split(before)[-1], _QUOTED_AFTER.split(after)[0]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from transforms.language.model import load_model
+from transforms.chunk.tagger import tag_words
 from transforms.language.words import FUNCTION_WORDS, commonness
-from transforms.names.spans import Atom, Span
+from transforms.names.spans import OPENING, Atom, Span, opens_sentence
 
 MODIFIED, MODIFIER, DOUBTFUL = "m", "n", "d"
 """Marks: more of the phrase stands before it; a noun follows; the tagger doubts its first or last word."""
@@ -25,7 +25,7 @@ def noun_spans(text: str, tagger: str) -> tuple[list[Atom], list[Span]]:
     """With no `tagger`, which is ten times as fast, each word's part is guessed from its spelling."""
     words = list(_words(text))
     printed = [text[start:end] for start, end in words]
-    tags = _tags(printed, tagger) if tagger else map(_guess_tag, printed)
+    tags = _tags(printed, tagger) if tagger else list(map(_guess_tag, printed))
     parts = "".join(
         _NOTHING
         if text[start - 1 : start] == "-"
@@ -36,13 +36,17 @@ def noun_spans(text: str, tagger: str) -> tuple[list[Atom], list[Span]]:
     spans = []
     for phrase in _PHRASE.finditer(parts):
         for last in range(*phrase.span()):
-            if parts[last] not in (_NOUN, _MAYBE_NOUN) or (printed[last].istitle() and last > phrase.start()):
+            is_name = printed[last].istitle() and (last > phrase.start() or tags[last].startswith("NNP"))
+            if parts[last] not in (_NOUN, _MAYBE_NOUN) or (
+                is_name and not text.startswith("-", words[last][1])
+            ):
                 continue
             for first in range(max(phrase.start(), last - _MAX_WORDS + 1), last + 1):
                 marks = MODIFIED * (first > phrase.start()) + MODIFIER * (last + 1 < phrase.end())
                 marks += DOUBTFUL * (
                     _MAYBE_NOUN in (parts[first], parts[last]) or parts[first] == _PARTICIPLE
                 )
+                marks += OPENING * opens_sentence(text, words[first][0])
                 if parts[first] != _POSSESSIVE:
                     spans.append(Span(words[first][0], words[last][1], len(atoms), len(atoms), marks))
         atoms.append(Atom(words[phrase.start()][0], words[phrase.end() - 1][1], ""))
@@ -59,12 +63,8 @@ def _words(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _tags(words: list[str], tagger: str) -> list[str]:
-    from spacy.tokens import Doc
-
-    nlp = load_model(tagger, "tok2vec", "tagger")
-    with nlp.memory_zone():
-        pieces = (words[start : start + _PIECE_WORDS] for start in range(0, len(words), _PIECE_WORDS))
-        return [token.tag_ for piece in pieces for token in nlp(Doc(nlp.vocab, piece))]
+    pieces = (words[start : start + _PIECE_WORDS] for start in range(0, len(words), _PIECE_WORDS))
+    return [tag for tags in tag_words(pieces, tagger, batch=1) for tag in tags]
 
 
 def _guess_tag(word: str) -> str:

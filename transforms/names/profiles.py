@@ -1,4 +1,4 @@
-"""A term's profile: all that the text shows of it, as rows of matrices, so that a million are scored at once."""
+"""Profiles: what the text shows of each term, as rows of matrices, so that many are scored at once."""
 
 import io
 import zlib
@@ -120,10 +120,10 @@ class Profiler:
         ruled = next((uses for uses, _ in senses if uses[0].sense == RULE), [])
         senses = [sense for sense in senses if sense[0] is not ruled]
         if ruled and not senses:
-            sense = NAME if ruled[0].name[0].isupper() else NOUN
+            guessed = NAME if ruled[0].name[0].isupper() else NOUN
             senses = [
                 (
-                    [use._replace(sense=sense, marks="", kind="") for use in ruled],
+                    [use._replace(sense=guessed, marks="", kind="") for use in ruled],
                     len({u.document for u in ruled}),
                 )
             ]
@@ -137,7 +137,8 @@ class Profiler:
                 yield uses, documents, []
 
     def profiles(self, batch: Iterable[tuple[list[Use], int, list[Use]]]) -> Profiles:
-        terms, signs, contexts, links = [], [], [], []
+        terms: list[Term] = []
+        signs, contexts, links = [], [], []
         ordinary = load_vocabulary(self.filler).ordinary
         for every, documents, ruled in batch:
             wordings = self._independent(every)
@@ -150,7 +151,9 @@ class Profiler:
             contexts.append(
                 [f for each in wordings if each[0][2:4] not in places for f in context_features(*each)]
             )
-            shown = max(uses, key=lambda use: (use[2:4] in places, stands_free(use), not use.name))
+            shown = max(
+                uses, key=lambda use: (use[2:4] in places, use.offset == "0", stands_free(use), not use.name)
+            )
             before, after = quotation(shown)
             terms.append(
                 Term(

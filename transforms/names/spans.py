@@ -15,7 +15,7 @@ from transforms.language.sentences import ABBREVIATIONS
 from transforms.language.words import FUNCTION_WORDS
 
 QUOTED, OPENING, CUT, TITLED = "q", "o", "c", "t"
-"""Marks: in quotes or italics; first in its sentence; without its first words; with a person's title in it."""
+"""Marks: in quotes or italics; first in its sentence; without its first words; with a person's title."""
 OF, AND, IN, OTHER = "of", "and", "in", "other"
 """The ways in which two atoms may be parts of one name."""
 
@@ -36,17 +36,18 @@ _ABBREVIATED = frozenset((*ABBREVIATIONS, "Rep", "Pres", "Sgt", "Adm", "Maj", "H
 _PERSONAL_TITLES = frozenset(
     """Admiral Ambassador Archbishop Bishop CEO CFO COO CTO Captain Cardinal Chairman Chairwoman Chancellor
     Coach Colonel Commissioner Congressman Congresswoman Dame Director Doctor Dr Emperor Executive Founder
-    General Governor Judge Justice Lieutenant Mayor Minister Miss Mr Mrs Ms Officer Premier President Professor
-    Professors Representative Reverend Secretary Senator Senators Sergeant Sir Speaker
+    General Governor Judge Justice Lieutenant Mayor Minister Miss Mr Mrs Ms Officer Premier President
+    Professor Professors Representative Reverend Secretary Senator Senators Sergeant Sir Speaker
     """.split()  # noqa: SIM905
 )
 _LINK = re.compile(
-    r"(?P<and> (?:and|or)(?: the)? |['’]s )|(?P<of> (?:of|for|&)(?: the)? )"
+    r"(?P<and> (?:and|or)(?: the)? |['’]s )|(?P<of> (?:of|for|&)(?: the)? )|(?P<nickname> [\"“]|[\"”] )"
     r"|(?P<in> (?:in|at|by|as|with|from|on)(?: the)? )"
     r"|(?P<other>(?:[:!?']|\.\.\.| \d{1,4}| -)? (?:(?:a|an|in|into|on|over|the|to|up|is|'?n'|vs\.?) ){0,2})"
 )
 _NUMBER_AFTER = re.compile(r" (?:\d{4}|\d\d?)\b(?![.,]\d)")
 _NUMBER_BEFORE = re.compile(r"(?<![\w.,–-])(?:\d{1,4}|\d+(?:st|nd|rd|th)) $")
+_ORDINAL_ENDS = ("th ", "st ", "nd ", "rd ")
 _SUFFIX = re.compile(r"(?<=\w)-[a-z]{4,}$")
 
 
@@ -72,6 +73,10 @@ def link_of(gap: str) -> str:
     return (found and found.lastgroup) or ""
 
 
+def opens_sentence(text: str, at: int) -> bool:
+    return at < 2 or text.endswith(_SENTENCE_ENDS, 0, at)
+
+
 def name_atoms(text: str) -> list[Atom]:
     atoms, after_title = [], -1
     for found in _ATOM.finditer(text):
@@ -81,7 +86,7 @@ def name_atoms(text: str) -> list[Atom]:
         start, end = found.span()
         if found[0] in _ABBREVIATED and text[end : end + 1] == ".":
             after_title = end + 2
-        elif start > 1 and (start == after_title or not text.endswith(_SENTENCE_ENDS, 0, start)):
+        elif start == after_title or not opens_sentence(text, start):
             atoms.append(Atom(start, end, ""))
         elif (first := found[0].partition(" ")[0]).lower() not in FUNCTION_WORDS or first[1:].isupper():
             atoms.append(Atom(start, end, OPENING))
@@ -103,9 +108,9 @@ def name_spans(text: str, atoms: list[Atom], ordinary: Container[str]) -> Iterat
         yield Span(start, end, number, number, marks)
         if "-" in words[-1] and (suffix := _SUFFIX.search(text, start, end)):
             yield Span(start, suffix.start(), number, number, marks)
-        if text[start - 2 : start - 1].isdigit() or text.endswith(("th ", "st ", "nd ", "rd "), 0, start):
-            if before := _NUMBER_BEFORE.search(text, max(0, start - 7), start):
-                yield Span(before.start(), end, number, number, marks)
+        is_numbered = text[start - 2 : start - 1].isdigit() or text.endswith(_ORDINAL_ENDS, 0, start)
+        if is_numbered and (before := _NUMBER_BEFORE.search(text, max(0, start - 7), start)):
+            yield Span(before.start(), end, number, number, marks)
         last = number
         while True:
             if text[end + 1 : end + 2].isdigit() and (after := _NUMBER_AFTER.match(text, end)):
@@ -116,7 +121,9 @@ def name_spans(text: str, atoms: list[Atom], ordinary: Container[str]) -> Iterat
             following = atoms[last]
             if following.start - end > 12 or not link_of(text[end : following.start]):
                 break
-            yield Span(start, end := following.end, number, last, marks)
+            end = following.end
+            if following.marks != QUOTED:  # Only a nickname has the rest of a name on both sides.
+                yield Span(start, end, number, last, marks)
 
 
 def _parts(words: list[str], whole: Span, ordinary: Container[str]) -> Iterator[Span]:

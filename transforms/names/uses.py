@@ -1,17 +1,16 @@
 """Each place where a term stands. A gigabyte has twenty million, so they travel as lines of text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, groupby
 from typing import NamedTuple
 
 from schemas.corpus import Document
 from schemas.identity import hash64, name_key
 from schemas.mentions import Mention
 from transforms.chunk.subjects import title_of
-from transforms.language.words import normal_name
+from transforms.language.words import FUNCTION_WORDS, normal_name
 from transforms.models.filler import load_vocabulary
 from transforms.names.aliases import alias_votes
 from transforms.names.nouns import noun_spans
@@ -20,29 +19,28 @@ from transforms.names.spans import OPENING, QUOTED, Atom, Span, name_atoms, name
 NAME, TITLE, NOUN = "name", "title", "noun"
 """A term's senses. Chicago and "Chicago" in quotes are seldom the same thing."""
 RULE, ALIAS = "rule", "alias"
-"""No senses. In a rule's line `kind` is the class; in a vote's, `name` is the main name, `offset` the weight."""
+"""No senses. A rule's line has the class as `kind`; a vote has the main `name`, and a weight as `offset`."""
 SUBJECT, SHORTENED, LISTED = "s", "h", "l"
 """Marks: the document is about it; it is the last word of an earlier name; it stands in a list."""
 VOUCHED = "v"
 """Marks the line of a rule that is about the class itself. "Capital of X" finds provinces too."""
-MAX_USES = 16
-"""A term keeps a fixed random sample of this many."""
 REACH = 60
 
 _NEAR = 24
 _USES_A_DOCUMENT = 2
 _USES_OF_A_SUBJECT = 6
-_BATCH_LINES = 300_000
-_MORE = "~"
-"""In place of a document id, after which it sorts: how many documents were left out."""
 _FLAT = str.maketrans("\n\t\r", "¶  ")
 _LEAD = 400
 _LIFE = re.compile(r"\([^)]*(?:\bborn\b|\d{4}\s*[–—-]\s*\w)")
+_OPENING_NAME = re.compile(r"^(?:Sir |Dame )?([^(,\n]{3,80}?)(?:,| \()")
 _KIND = re.compile(
     r" (?:is|was|are|were) (?:an?|the) (?:[a-z]+, )?+(?:[^\s(]+ ){0,7}?([a-z]{3,})"
     r"(?=[,.;]| (?:and|in|of|on|by|from|for|who|that|which|with|best|known|[a-z]+ed|[a-z]+ing)\b)"
 )
 _SEPARATOR = re.compile(r"[,;]?[\"”\x03]?(?: \([^()]{0,16}\))?(?:[,;]? (and |or )?(?:the )?|¶|/)[\"“\x02]?")
+_LOWER_WORD = re.compile(r"\b[a-z]{2,}")
+_ASIDE = re.compile(r"\([^)]*\)?|^[^(]*\)")
+_JOINING = FUNCTION_WORDS - {"is", "was", "are", "were", "has", "had", "including", "such", "like"}
 _GOES_ON = (" and other", ", and ", " or other", ", etc", " etc")
 
 
@@ -62,7 +60,7 @@ class Use(NamedTuple):
     """The previous term, if it is near."""
     after: str
     lead: str
-    """The text before that term, or before its list."""
+    """The text before the series of terms that it goes on, if it does."""
     beside: str
     """Its neighbours in a list, with | between."""
     kind: str
@@ -94,9 +92,10 @@ class Scanner:
         yield NAME, atoms, [s for s in names if s[:2] in inside or text[s.start : s.end].lower() not in known]
         yield NOUN, phrases, nouns
 
-    def lines(self, document: Document) -> Iterator[str]:
+    def lines(self, document: Document, wanted: Callable[[str, str], bool]) -> Iterator[str]:
+        """`wanted` is asked of a line's key and sense, and its document, before the line is made."""
         for sense, atoms, spans in self.spans(document):
-            yield from _lines(document, sense, atoms, spans)
+            yield from _lines(document, sense, atoms, spans, wanted)
             for alias, name, weight in set(alias_votes(document, atoms)) if sense == NAME else ():
                 if key := name_key(alias):
                     yield _line(key, ALIAS, document.id, str(weight), alias, normal_name(uncapitalised(name)))
@@ -106,6 +105,10 @@ def uncapitalised(noun: str) -> str:
     """A common noun as it stands inside a sentence."""
     is_sentence_case = noun[1:].islower() and "'" not in noun and (" " in noun or noun[1:].isalpha())
     return noun.lower() if is_sentence_case else noun
+
+
+def noun_name(printed: str, marks: str) -> str:
+    return normal_name(uncapitalised(printed) if OPENING in marks else printed)
 
 
 def rule_line(mention: Mention, vouches: bool) -> str:
@@ -133,12 +136,19 @@ def _line(*fields: str) -> str:
     return "\t".join(field.translate(_FLAT) for field in fields) + "\t" * (len(Use._fields) - len(fields))
 
 
-def _lines(document: Document, sense: str, atoms: Sequence[Atom], spans: Iterable[Span]) -> Iterator[str]:
+def _lines(
+    document: Document,
+    sense: str,
+    atoms: Sequence[Atom],
+    spans: Iterable[Span],
+    wanted: Callable[[str, str], bool],
+) -> Iterator[str]:
     text = document.text.replace("\n", "¶").replace("\t", " ")
     described = _KIND.search(text, 0, _LEAD)
     ending = f"{described[1] if described else ''}\t{document.site.translate(_FLAT)}"
     names = [text[start:end] for start, end, _ in atoms]
-    subject, lists = _subject_forms(document, sense, names), _lists(text, atoms)
+    subject, lists = subject_forms(document, sense), _lists(text, atoms)
+    series = _series(text, atoms) if sense == NAME else range(len(atoms))
     columns = {
         item: "|".join(items[max(0, i - 1) : i] + items[i + 1 : i + 2]).translate(_FLAT)
         for items in document.lists
@@ -149,13 +159,15 @@ def _lines(document: Document, sense: str, atoms: Sequence[Atom], spans: Iterabl
     for start, end, first, last, marks in spans:
         printed = text[start:end]
         count = seen[printed] = seen.get(printed, 0) + 1
-        name = normal_name(uncapitalised(printed)) if sense == NOUN else subject.get(printed, printed)
+        name = noun_name(printed, marks) if sense == NOUN else subject.get(printed, printed)
         is_subject = name in subject
         if count > (_USES_OF_A_SUBJECT if is_subject else _USES_A_DOCUMENT) or not (key := name_key(name)):
             continue
         marks += SUBJECT if is_subject else SHORTENED if printed in last_words else ""
         if first == last and " " in printed and sense == NAME:
             last_words.add(printed.rpartition(" ")[2])
+        if not wanted(term := f"{key}\t{TITLE if QUOTED in marks else sense}", document.id):
+            continue
         previous = atoms[first - 1].end if first else 0
         following = atoms[last + 1].start if last + 1 < len(atoms) else len(text)
         before = names[first - 1] if first and start - previous <= _NEAR else ""
@@ -164,23 +176,23 @@ def _lines(document: Document, sense: str, atoms: Sequence[Atom], spans: Iterabl
         beside = columns.get(printed, "")
         if tail > head and not beside:
             beside = "|".join(names[max(head, first - 2) : first] + names[last + 1 : min(tail, last + 2) + 1])
-        opening = atoms[min(head, first - 1)].start if before else 0
+        opening = atoms[min(head, series[first], first - 1)].start if before else 0
         yield (
-            f"{key}\t{TITLE if QUOTED in marks else sense}\t{document.id}\t{start}\t{printed}\t"
+            f"{term}\t{document.id}\t{start}\t{printed}\t"
             f"{name * (name != printed)}\t{marks}{LISTED * bool(beside)}\t"
             f"{text[max(previous, start - REACH) : start]}\t{text[end : min(following, end + REACH)]}\t"
             f"{before}\t{after}\t{text[max(0, opening - REACH) : opening]}\t{beside}\t{ending}"
         )
 
 
-def _subject_forms(document: Document, sense: str, names: Sequence[str]) -> dict[str, str]:
+def subject_forms(document: Document, sense: str) -> dict[str, str]:
     """The title; and in a biography, the surname and the long form that it opens with."""
     title = title_of(document).translate(_FLAT)
     if sense == NOUN:
         return {title.lower(): title.lower()}
     forms, surname = {title: title}, title.rpartition(" ")[2]
     if " " in title and "," not in title and _LIFE.search(document.text, 0, _LEAD // 2):
-        opening = [name for name in names[:1] if document.text.startswith(name) and surname in name.split()]
+        opening = [name for name in _OPENING_NAME.findall(document.text[:_LEAD]) if surname in name.split()]
         forms |= dict.fromkeys([surname, *opening], title)
     return forms
 
@@ -190,6 +202,23 @@ def _separator(gap: str) -> tuple[bool, bool]:
     """Whether it can stand between a list's items, and whether it has a conjunction."""
     found = _SEPARATOR.fullmatch(gap)
     return bool(found), bool(found and found[1])
+
+
+@lru_cache(maxsize=2**16)
+def _says_nothing(gap: str) -> bool:
+    words = _LOWER_WORD.findall(_ASIDE.sub("", gap))
+    return not gap.endswith((". ", ": ", "¶")) and _JOINING.issuperset(words)
+
+
+def _series(text: str, atoms: Sequence[Atom]) -> list[int]:
+    """For each atom, the first of those before it with no telling word between: "A by B (1990), C's D"."""
+    firsts = [0] * len(atoms)
+    for number in range(1, len(atoms)):
+        end, start = atoms[number - 1].end, atoms[number].start
+        firsts[number] = (
+            firsts[number - 1] if start - end <= _NEAR and _says_nothing(text[end:start]) else number
+        )
+    return firsts
 
 
 def _lists(text: str, atoms: Sequence[Atom]) -> dict[int, tuple[int, int]]:
@@ -207,50 +236,3 @@ def _lists(text: str, atoms: Sequence[Atom]) -> dict[int, tuple[int, int]]:
             lists |= dict.fromkeys(range(first, last + 1), (first, last))
         first, is_closed = last + 1, False
     return lists
-
-
-def blocks_of(documents_lines: Iterable[Iterable[str]], partitions: int) -> Iterator[tuple[int, str]]:
-    """Many lines at a time, by the partition of their key. Frequent terms are thinned out on the way."""
-    pending: list[str] = []
-    for lines in chain(documents_lines, [None]):
-        pending += lines or ()
-        if lines is None or len(pending) >= _BATCH_LINES:
-            parted: dict[int, list[str]] = {}
-            for key, group in _thinned(pending):
-                parted.setdefault(hash64(key) % partitions, []).extend(group)
-            yield from ((number, "\n".join(part)) for number, part in parted.items())
-            pending = []
-
-
-def uses_by_key(blocks: Iterable[str]) -> Iterator[list[tuple[list[Use], int]]]:
-    """For each key, the sample of uses of each of its senses, and how many documents have that sense."""
-    lines: list[str] = []
-    limit = 2 * _BATCH_LINES
-    for block in blocks:
-        lines += block.split("\n")
-        if len(lines) > limit:
-            lines = [line for _, group in _thinned(lines) for line in group]
-            limit = max(limit, 2 * len(lines))
-    for _, senses in groupby(_thinned(lines), lambda term: term[0]):
-        yield [_parsed(group) for _, group in senses]
-
-
-def _parsed(lines: list[str]) -> tuple[list[Use], int]:
-    rows = [line.split("\t") for line in lines]
-    more = int(rows.pop()[3]) if rows[-1][2] == _MORE else 0
-    return list(map(Use._make, rows)), more + len({row[2] for row in rows})
-
-
-def _thinned(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
-    """Document ids are hashes, so a term's first lines are a sample that no batching changes."""
-    lines.sort()
-    for term, found in groupby(lines, lambda line: line[: line.index("\t", line.index("\t") + 1)]):
-        group = list(found)
-        if len(group) > MAX_USES:
-            rows = [line.split("\t", 4) for line in group[MAX_USES - 1 :]]
-            # The last document that is kept stays whole, or it would be counted twice.
-            whole = sum(row[2] == rows[0][2] != _MORE for row in rows)
-            rest = rows[whole:]
-            more = sum(int(row[3]) for row in rest if row[2] == _MORE) + len({r[2] for r in rest} - {_MORE})
-            group = [*group[: MAX_USES - 1 + whole], f"{term}\t{_MORE}\t{more}"]
-        yield term.partition("\t")[0], group

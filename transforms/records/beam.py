@@ -12,7 +12,7 @@ from schemas.records import PageText, Record
 from transforms.records import batches
 from transforms.records.loading import ExtractorSource, load_extractor
 from transforms.records.rows import page_records, page_text
-from transforms.storage.beam import MultiOutput, WriteDataset
+from transforms.storage.beam import Composite, WriteDataset
 from transforms.storage.dataset import Dataset
 
 
@@ -60,7 +60,7 @@ class GroupBySite(beam.PTransform):
         return written | "Batch" >> beam.FlatMap(lambda part: batches.in_batches(scratch.read(part), large))
 
 
-class ExtractRecords(MultiOutput):
+class ExtractRecords(Composite):
     """Takes lists of pages from one site."""
 
     def __init__(self, source: ExtractorSource, *, induce: bool = True) -> None:

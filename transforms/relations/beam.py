@@ -18,7 +18,7 @@ from transforms.relations import reading
 from transforms.relations.claims import Claim
 from transforms.relations.reading import Answer, Answers, Phrasings
 from transforms.relations.statements import Statement
-from transforms.storage.beam import MultiOutput, Outcome, SplitRejects
+from transforms.storage.beam import Composite, Outcome, SplitRejects
 from transforms.storage.dataset import Dataset
 from transforms.storage.summary import Summarise, Summary
 
@@ -61,7 +61,7 @@ def _offer(summary: Summary, statement: Statement, sizes: Mapping[str, int]) -> 
         summary.offer(statement.mention.predicate, size, rank, statement)
 
 
-class ReadStatements(MultiOutput):
+class ReadStatements(Composite):
     """A Pool to pairs of a key and an Answer. Each round reads what the earlier ones made promising."""
 
     def __init__(self, reader: StatementReader) -> None:

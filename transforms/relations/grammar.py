@@ -43,7 +43,9 @@ def parse(statements: Sequence[Statement], tagger: str) -> Iterator[Grammar]:
 
 
 def _grammar(doc: "Doc", spans: Sequence[int]) -> Grammar:
-    found = [doc.char_span(*spans[at : at + 2], alignment_mode="expand") for at in range(0, len(spans), 2)]
+    found = [
+        doc.char_span(spans[at], spans[at + 1], alignment_mode="expand") for at in range(0, len(spans), 2)
+    ]
     roots = [span.root if span else doc[0] for span in found]
     lines = [[root, *root.ancestors] for root in roots]
     shared = [token for token in lines[0] if all(token in line for line in lines)]

@@ -1,4 +1,4 @@
-"""The reader tests a sample of statements against their claims, and a student learns how facts are phrased."""
+"""The reader tests a sample of statements against their claims, and a student learns their phrasing."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,14 +22,14 @@ from transforms.models.server import ChatServer
 from transforms.names.profiles import hashed
 from transforms.relations.claims import Claim
 from transforms.relations.grammar import parse, seems_hedged
-from transforms.relations.statements import Statement
+from transforms.relations.statements import UNDERSTOOD, Statement
 
 POOL_STATEMENTS = 40_000
 """Of all relations together: those that the reader's are chosen from."""
 
 _FOLDS = 3
 _PENALTY = 1.0
-_LEAST_BELIEF = 0.08
+_LEAST_BELIEF = 0.02
 _ARGUMENT_BELIEF = 0.5
 _MAX_LOG_ODDS = 6.0
 
@@ -166,7 +166,7 @@ def _folds(statements: Sequence[Statement]) -> Integers:
 
 
 def next_statements(pool: Mapping[str, Sequence[Statement]], answers: Answers, count: int) -> list[Statement]:
-    """Each relation takes in turn its most promising statement that is unread. `pool` is ranked by priority."""
+    """Each relation takes in turn its most promising unread statement. `pool` is ranked by priority."""
     ranked = []
     for statements in pool.values():
         unread = [statement for statement in statements if key_of(statement) not in answers]
@@ -194,6 +194,7 @@ def weighed(
         if answer.is_hedged if answer else seems_hedged(statement):
             continue
         clues = {"phrased": round(log_odds, 3), "referred": float(statement.is_referred)}
+        clues["understood"] = float(UNDERSTOOD in statement.skeleton)
         if answer:
             stated = max(-_MAX_LOG_ODDS, min(answer.stated, _MAX_LOG_ODDS))
             clues |= {
@@ -205,7 +206,7 @@ def weighed(
             clues |= {"unread": 1.0, "phrased_alone": clues["phrased"], "cue_alone": statement.cue}
         mention = replace(statement.mention, clues=clues if student else {})
         chance = belief(mention) if student else 1.0
-        if chance * statement.chance**0.5 >= _LEAST_BELIEF / 2 or mention.rule != BY_READER:
+        if chance * statement.chance**0.5 >= _LEAST_BELIEF or mention.rule != BY_READER:
             yield mention
             yield from (
                 _of_argument(mention, n, kind, chance)

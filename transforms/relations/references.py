@@ -1,5 +1,6 @@
 """The things that a document speaks of, and where: by name, by a part of it, or as "she" or "the company"."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,26 +11,28 @@ from schemas.corpus import Document
 from schemas.focus import Focus
 from schemas.identity import name_key
 from transforms.chunk.subjects import title_of
-from transforms.language.words import normal_name
+from transforms.language.words import singular
 from transforms.learn.meaning import Meaning
 from transforms.models.filler import fill_blanks, load_vocabulary
 from transforms.names.members import Members
 from transforms.names.profiles import key_hash
-from transforms.names.uses import NOUN, Scanner, uncapitalised
+from transforms.names.uses import NOUN, Scanner, noun_name, subject_forms
 from transforms.values.prose import find_values
 
 Chances = Mapping[str, float]
 
 _LEAST_CHANCE = 0.03
 _PER_FURTHER_WORD = 0.5
-_DESCRIBING = 0.03
+_DESCRIBING = 0.05
 _FADING = 0.5
 _NOT_A_SUBJECT = 0.2
 _TOPIC = 0.4
+_UNDERSTOOD = 0.1
 _LEAST_SALIENCE = 0.02
 _REFERENCE = re.compile(
     r"\b(?:([Hh]e|[Ss]he|[Hh]is|[Hh]er|him)|([Ii]ts?)|[Tt]h(?:e|is) ([a-z]+)(?! of| [A-Z]))\b"
 )
+_DEFINITION = re.compile(r" (?:is|was) (?:an?|the) ([^.,;]*?)(?:[.,;]| (?:of|in|by|from|that|which) )")
 _BEFORE_A_SUBJECT = re.compile(r"(?:^|.*[,;] )(?:(?:The|the|But|However,|When|After) )?[\"“\x02]?")
 
 
@@ -62,8 +65,8 @@ class Descriptions:
         scores = {classes[number]: scores for number, scores, _ in fill_blanks(prompts, filler)}
         nouns: dict[str, list[str]] = {}
         for word, column in np.argwhere(meaning.nearness > _DESCRIBING).tolist():
-            if focus.classes[classes[column]].proper and not vocabulary.words[word].endswith("s"):
-                nouns.setdefault(vocabulary.words[word], []).append(classes[column])
+            if focus.classes[classes[column]].proper:
+                nouns.setdefault(singular(vocabulary.words[word]), []).append(classes[column])
         return cls(frozenset(name for name, s in scores.items() if max(s[his], s[her]) > s[its]), nouns)
 
 
@@ -72,10 +75,15 @@ def named_in(document: Document, focus: Focus, scanner: Scanner, members: Member
     text, classes, found = document.text, list(focus.name_classes), []
     for sense, _, each in scanner.spans(document):
         spans = list(each)
-        printed = (text[span.start : span.end] for span in spans)
-        names = [normal_name(uncapitalised(name)) if sense == NOUN else name for name in printed]
+        subject, printed = subject_forms(document, sense), [text[span.start : span.end] for span in spans]
+        names = [
+            noun_name(p, s.marks) if sense == NOUN else subject.get(p, p)
+            for p, s in zip(printed, spans, strict=True)
+        ]
         rows = members.find(np.array([key_hash(name_key(name)) for name in names], np.int64))
         for span, name, row in zip(spans, names, rows.tolist(), strict=True):
+            if sense != NOUN and name in subject and row >= 0 and not members.whole[row] and name not in text:
+                name = max(subject, key=lambda form: len(form) * (form != name))
             pairs = zip(classes, members.chances[row].tolist(), strict=True) if row >= 0 else ()
             chances = {
                 c: p
@@ -129,16 +137,22 @@ class Discourse:
     def __init__(self, document: Document, descriptions: Descriptions) -> None:
         self._text, self._descriptions = document.text, descriptions
         self._title = set(title_of(document).split())
+        self._opening: list[Referent] = []
         self._salience: dict[str, tuple[float, Referent]] = {}
         self._topic: Referent | None = None
+        defined = _DEFINITION.search(document.text, 0, 300)
+        self._said_of_topic = defined[1].split()[-1:] if defined else []
 
     def with_references(self, start: int, end: int, named: Sequence[Referent]) -> list[Referent]:
         """`named` are those of the sentence from `start` to `end`."""
         faded = ((name, weight * _FADING, referent) for name, (weight, referent) in self._salience.items())
         self._salience = {name: (weight, r) for name, weight, r in faded if weight > _LEAST_SALIENCE}
         references = _REFERENCE.finditer(self._text, start, end)
+        places: list[tuple[int, Referent | re.Match[str]]] = [
+            (referent.start, referent) for referent in named
+        ]
         places = sorted(
-            [*((r.start, r) for r in named), *((m.start(), m) for m in references)], key=lambda p: p[0]
+            [*places, *((found.start(), found) for found in references)], key=lambda place: place[0]
         )
         referents: list[Referent] = []
         has_subject = self._text[end - 1 : end] not in '.!?"”)'  # A headline has none.
@@ -153,6 +167,7 @@ class Discourse:
                 )
                 has_subject |= is_subject
                 self._note(referent, 1 if is_subject else _NOT_A_SUBJECT)
+        self._opening = self._opening if start else referents
         return referents
 
     def _note(self, referent: Referent, weight: float) -> None:
@@ -164,6 +179,8 @@ class Discourse:
     def _resolve(self, reference: re.Match[str]) -> Referent | None:
         people = self._descriptions.people
         described = self._descriptions.nouns.get(reference[3], ())
+        if self._topic and reference[3] in self._said_of_topic:
+            return _standing_for(self._topic, reference.span(), self._topic.chances)
         if reference[3] and not described:
             return None
         weights = dict(self._salience)
@@ -181,10 +198,28 @@ class Discourse:
 
         def merit(entry: tuple[float, Referent]) -> float:
             own = max(fit(entry[1]).values(), default=0)
-            return entry[0] * own / max(entry[1].chances.values()) * own**0.5
+            return entry[0] * own / max(entry[1].chances.values()) * math.sqrt(own)
 
         best = max(weights.values(), key=merit, default=None)
         if best is None or merit(best) < 0.1:
             return None
-        named = best[1]
-        return Referent(*reference.span(), named.name, fit(named), named.named_at or (named.start, named.end))
+        return _standing_for(best[1], reference.span(), fit(best[1]))
+
+    def understood(self, kind: str, at: int) -> Referent | None:
+        """The instance of a class that a sentence may be about without naming it."""
+        known = [(weight + _TOPIC * (r is self._topic), r) for weight, r in self._salience.values()]
+        known += [(_TOPIC / 2, r) for r in self._opening]
+        weight, best = max(
+            ((w * r.chances.get(kind, 0), r) for w, r in known if r.end < at),
+            key=lambda e: e[0],
+            default=(0, None),
+        )
+        return (
+            _standing_for(best, (at, at), {kind: best.chances[kind]})
+            if best and weight >= _UNDERSTOOD
+            else None
+        )
+
+
+def _standing_for(named: Referent, span: tuple[int, int], chances: Chances) -> Referent:
+    return Referent(*span, named.name, chances, named.named_at or (named.start, named.end))

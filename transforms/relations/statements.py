@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice, pairwise, product
 
 from schemas.corpus import TITLE_CLOSE, TITLE_OPEN, Document
@@ -20,9 +20,13 @@ from transforms.relations.references import Descriptions, Discourse, Referent, n
 MAX_STATEMENTS = 40
 """Of one relation in one sentence."""
 
+UNDERSTOOD = "…"
+"""In a skeleton, it follows an argument that an earlier sentence named."""
+
 _MAX_TRIED = 2_000
 _LEAST_CHANCE = 0.01
 _LEAST_CHANCE_WITHOUT_A_CUE = 0.08
+_PRESENT = 0.3
 _MARGIN = 90
 _MAX_APART = 350
 _TOKEN = re.compile(r"['’]s\b|\w+|[^\s\"“”\x02\x03]")
@@ -61,12 +65,20 @@ class StatementFinder:
             first, taken = taken, bisect_right(named, end - 1, taken, key=lambda referent: referent.start)
             end = max([end, *(referent.end for referent in named[first:taken])])
             referents = discourse.with_references(start, end, named[first:taken])
-            for name, claims in self.claims.items() if len(referents) > 1 else ():
-                for chance, chosen in (
-                    self._choices(name, referents, document.text[start:end]) if claims else ()
-                ):
-                    yield self._statement(name, document, (start, end), referents, chosen, chance)
+            for name in (name for name, claims in self.claims.items() if claims and referents):
+                present = [*self._understood(name, referents, discourse, start), *referents]
+                for chance, chosen in self._choices(name, present, document.text[start:end]):
+                    yield self._statement(name, document, (start, end), present, chosen, chance)
             start = end + 1
+
+    def _understood(
+        self, name: str, referents: Sequence[Referent], discourse: Discourse, start: int
+    ) -> list[Referent]:
+        """What the document is about may be an argument of a sentence that has only the other."""
+        classes = self.focus.relations[name].arguments
+        lacking = [kind for kind in classes if all(r.chances.get(kind, 0) < _PRESENT for r in referents)]
+        understood = discourse.understood(lacking[0], start) if len(lacking) == 1 else None
+        return [understood] if understood and all(r.name != understood.name for r in referents) else []
 
     def _choices(
         self, name: str, referents: Sequence[Referent], sentence: str
@@ -109,6 +121,15 @@ class StatementFinder:
         )
         premise, skeleton, spans = "", [], {}
         for referent in (r for r in referents if start <= r.start and r.end <= end):
+            if referent.named_at and referent.start == referent.end:
+                if referent in chosen:
+                    before, after = _around(text, *referent.named_at)
+                    spans[referent.start, referent.end] = len(before), len(before + referent.name)
+                    premise, skeleton = (
+                        f"{before}{referent.name}{after}. ",
+                        [f"<{chosen.index(referent)}>", UNDERSTOOD],
+                    )
+                continue
             gap, printed = text[start : referent.start], text[referent.start : referent.end]
             owns = printed.lower() in ("his", "its") or (
                 printed.lower() == "her" and text[referent.end + 1 :][:1].isalpha()
@@ -119,7 +140,7 @@ class StatementFinder:
                 else printed
             )
             premise += gap
-            spans[referent.start] = len(premise), len(premise) + len(shown)
+            spans[referent.start, referent.end] = len(premise), len(premise) + len(shown)
             premise += shown + "'s" * (owns and shown != printed)
             kind = (
                 chosen.index(referent)
@@ -133,12 +154,20 @@ class StatementFinder:
         return Statement(
             _mention(name, document, sentence, chosen, self.cycle),
             premise.translate(_QUOTES),
-            tuple(edge for referent in chosen for edge in spans[referent.start]),
+            tuple(edge for referent in chosen for edge in spans[referent.start, referent.end]),
             words,
             *best_claim(self.claims[name], near_arguments(words)),
             chance,
             any(referent.named_at for referent in chosen),
         )
+
+
+def _around(text: str, start: int, end: int) -> tuple[str, str]:
+    """A few words of its sentence on each side of a name."""
+    first, last = sentence_around(text, start)
+    before, after = text[max(first, start - _MARGIN) : start], text[end : min(last, end + _MARGIN // 2)]
+    before = before.partition(" ")[2] if start - first > _MARGIN else before
+    return before, after.rpartition(" ")[0] if last - end > _MARGIN // 2 else after.rstrip(".")
 
 
 def _width(chosen: Sequence[Referent]) -> int:
@@ -205,6 +234,4 @@ def from_rule(mention: Mention, claims: Sequence[Claim]) -> Statement:
         if at < 0 or (name_key(name) != name_key(printed) and not name.islower()):
             premise += f" This is about {name}."
     words = re.sub(r"\bargument(\d+)\b", r"<\1>", " ".join(_TOKEN.findall(skeleton.lower())))
-    return Statement(
-        replace(mention), premise, tuple(spans), words, *best_claim(claims, near_arguments(words)), 1.0
-    )
+    return Statement(mention, premise, tuple(spans), words, *best_claim(claims, near_arguments(words)), 1.0)

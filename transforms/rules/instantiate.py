@@ -35,6 +35,12 @@ def _binds_a_value(rule: Rule, focus: Focus) -> bool:
     return any(b.predicate in focus.classes and focus.classes[b.predicate].type for b in rule.bindings)
 
 
+def rules_for(focus: Focus, templates: Iterable[Rule]) -> list[Rule]:
+    """Every rule of a focus: from the templates, and from the contexts that its author gave."""
+    every = (*templates, *context_rules(focus))
+    return list(dict.fromkeys(rule for template in every for rule in instantiate(template, focus)))
+
+
 def context_rules(focus: Focus) -> list[Rule]:
     """Those of the contexts that the focus's author gave."""
     contexts = ((name, text) for name, predicate in focus.predicates.items() for text in predicate.contexts)

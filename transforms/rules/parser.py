@@ -46,6 +46,11 @@ def shipped_text(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
+@cache
+def shipped_templates(name: str) -> tuple[Rule, ...]:
+    return tuple(parse_rules(shipped_text(name), name))
+
+
 def parse_rules(text: str, source: str = "rules") -> list[Rule]:
     try:
         rules: list[Rule] = _Build(source).transform(_parser().parse(text))

@@ -7,11 +7,11 @@ import apache_beam as beam
 from schemas.identity import hash64
 from schemas.search import SearchHit
 from transforms.search.interfaces import PageFinder, PhraseCounter, Searched
-from transforms.storage.beam import MultiOutput, Outcome
+from transforms.storage.beam import Composite, Outcome
 from transforms.storage.grouping import Join, Spill
 
 
-class FanOutQueries(MultiOutput):
+class FanOutQueries(Composite):
     """Sends QuerySlices to a finder's shards or engines. `scratch` is a folder that workers share."""
 
     def __init__(self, finder: PageFinder, scratch: str) -> None:
@@ -22,7 +22,7 @@ class FanOutQueries(MultiOutput):
         return self._finder.search(slices, self._scratch)
 
 
-class DropVisited(MultiOutput):
+class DropVisited(Composite):
     """Takes new SearchHits and earlier ones. Gives one for each page that is new."""
 
     def __init__(self, spill: Spill | None) -> None:
@@ -41,7 +41,7 @@ def _unvisited(url: str, group: tuple[Iterable[tuple[str, str]], Iterable[None]]
     return [] if list(group[1]) else [SearchHit(url, *hit) for hit in found[:1]]
 
 
-class LoadDocuments(MultiOutput):
+class LoadDocuments(Composite):
     """Turns the SearchHits of a finder into Documents."""
 
     def __init__(self, finder: PageFinder, scratch: str) -> None:
@@ -52,7 +52,7 @@ class LoadDocuments(MultiOutput):
         return self._finder.load(hits, self._scratch)
 
 
-class LookUpHitCounts(MultiOutput):
+class LookUpHitCounts(Composite):
     """Answers each CountRequest with HitCounts. `scratch` is a folder that workers share."""
 
     def __init__(self, counter: PhraseCounter, scratch: str) -> None:

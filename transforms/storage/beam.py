@@ -25,14 +25,14 @@ class Outcome(NamedTuple):
     rejects: beam.PCollection
 
 
-class MultiOutput(beam.PTransform):
-    """A composite that gives a named tuple of collections, which Beam warns of as a type hint."""
+class Composite(beam.PTransform):
+    """A transform that takes or gives a tuple of collections, which Beam warns of as a type hint."""
 
     def default_type_hints(self) -> IOTypeHints:
         return IOTypeHints.empty()
 
 
-class SplitRejects(MultiOutput):
+class SplitRejects(Composite):
     """Separates the Rejects in a collection from the rest."""
 
     def expand(self, mixed: beam.PCollection) -> Outcome:

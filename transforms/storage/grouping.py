@@ -16,7 +16,7 @@ from apache_beam.utils.windowed_value import WindowedValue
 
 from schemas.codec import from_row, to_row
 from schemas.identity import hash64
-from transforms.storage.beam import MultiOutput
+from transforms.storage.beam import Composite
 
 T = TypeVar("T")
 Key = str | int
@@ -58,11 +58,11 @@ class Spill:
     partitions: int
 
 
-class Join(MultiOutput):
+class Join(Composite):
     """CoGroupByKey, on a tuple of keyed collections.
 
-    The direct runner keeps a shuffle in the driver's memory. With a `spill`, records go to disk and only their
-    addresses are shuffled. Other runners are given none, and use their own shuffle.
+    The direct runner keeps a shuffle in the driver's memory. With a `spill`, records go to disk and only
+    their addresses are shuffled. Other runners are given none, and use their own shuffle.
     """
 
     def __init__(self, spill: Spill | None) -> None:

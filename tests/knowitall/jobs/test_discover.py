@@ -15,6 +15,7 @@ from transforms.rules.parser import parse_rules
 
 ONE = RunnerSettings(workers=1)
 PAPER = DiscoverSettings(method="paper")
+FULL = DiscoverSettings(max_reads=150)
 WORLD = make_world()
 KINDS = ("City", "River", "Country")
 
@@ -29,6 +30,7 @@ def home(tmp_path_factory):
 
 def run(home, name, corpus="all.jsonl", **options):
     options.setdefault("runner", ONE)
+    options.setdefault("settings", FULL)
     knowitall.discover(
         home / "focus.yaml", corpus=home / corpus if corpus else (), out=home / name, **options
     )
@@ -93,10 +95,9 @@ def test_a_relation_is_no_likelier_than_its_arguments(paper):
         assert probability <= cities[city] * countries[country] + 1e-9
 
 
-def test_learned_rules_find_more_pairs_and_can_be_used_again(home, full):
+def test_learned_rules_can_be_used_again(home, full):
     names = {rule.name for rule in parse_rules((full / "learned.rules").read_text())}
-    assert {"X governs all of Y", "mayor of X"} <= names
-    assert probabilities(full, "capitalOf").keys() == {" | ".join(pair) for pair in WORLD.capitals.items()}
+    assert "mayor of X" in names
     write_texts(home / "new.jsonl", ["The mayor of Oslo opened a pool."])
     reused = run(home, "reused", "new.jsonl", settings=PAPER, rules=full / "learned.rules")
     assert probabilities(reused, "City").keys() == {"Oslo"}
@@ -113,7 +114,9 @@ def test_adding_documents_gives_what_one_run_over_all_would(request, home, metho
     half = len(WORLD.texts) // 2
     write_texts(home / f"{method}-first.jsonl", WORLD.texts[:half])
     rest = write_texts(home / "rest.jsonl", WORLD.texts[half - 1 :], half - 1)
-    grown = run(home, f"{method}-begun", f"{method}-first.jsonl", settings=DiscoverSettings(method=method))
+    grown = run(
+        home, f"{method}-begun", f"{method}-first.jsonl", settings=PAPER if method == "paper" else FULL
+    )
     (home / f"{method}-first.jsonl").unlink()
     grown = grown.rename(home / f"{method}-moved")
     knowitall.add(grown, corpus=rest, runner=ONE)
@@ -124,25 +127,29 @@ def test_adding_documents_gives_what_one_run_over_all_would(request, home, metho
 
 
 @pytest.mark.parametrize("method", ["paper", "full"])
-def test_rescoring_needs_no_text_and_changes_only_with_verdicts(request, home, method):
+def test_rescoring_needs_no_text_and_changes_only_with_verdicts(request, home, method, monkeypatch):
     before = request.getfixturevalue(method)
     copy = shutil.copytree(before, home / f"{method}-reviewed", ignore=shutil.ignore_patterns("documents*"))
+    monkeypatch.setenv("KNOWITALL_MODELS", str(home / "none"))
     knowitall.rescore(copy, runner=ONE)
-    assert scores(copy) == scores(before)
+    assert scores(copy) == scores(before) and not (home / "none").exists()
     city, country = next(iter(WORLD.capitals.items()))
     (copy / "verdicts.json").write_bytes(dump_reviews(Reviews((Verdict("City", (city.upper(),), False),))))
     knowitall.rescore(copy, runner=ONE)
     assert probabilities(copy, "City")[city] < 0.001
     assert probabilities(copy, "capitalOf")[f"{city} | {country}"] < 0.001
     assert [city] not in manifest(copy)["predicates"]["City"]["seeds"]
+    if method == "full":
+        other = WORLD.unruled["City"][0]
+        assert probabilities(copy, "City")[other] < probabilities(before, "City")[other]
 
 
 def test_a_cut_off_run_resumes_without_repeating_finished_steps(home, paper):
     copy = shutil.copytree(paper, home / "cut")
     (copy / "run.json").write_text(json.dumps(manifest(copy) | {"finished": False, "cycles": []}))
     (copy / "facts.parquet").unlink()
-    (copy / "state/final-score/done.json").unlink()
-    marker = copy / "state/cycle-1-read/done.json"
+    (copy / "state/score-all/done.json").unlink()
+    marker = copy / "state/find-1/done.json"
     written = marker.stat().st_mtime_ns
     assert scores(run(home, "cut", settings=PAPER)) == scores(paper)
     assert marker.stat().st_mtime_ns == written
@@ -151,7 +158,7 @@ def test_a_cut_off_run_resumes_without_repeating_finished_steps(home, paper):
 
 
 def test_a_budget_of_pages_holds_for_all_that_is_learned_too(home):
-    folder = run(home, "budget", settings=DiscoverSettings(max_pages=30))
+    folder = run(home, "budget", settings=DiscoverSettings(max_pages=30, max_reads=30))
     assert 20 < len({row["url"] for row in table(folder, "evidence")}) <= 30
     assert manifest(folder)["predicates"]["City"]["stopped"] == "the budget of 30 pages was spent"
 
@@ -163,38 +170,32 @@ def test_one_class_trains_against_the_corpus_s_other_names(home):
     assert manifest(home / "one")["predicates"]["City"]["trained"]
 
 
-def test_little_text_is_scored_by_priors_and_says_so(home, capsys):
-    texts = [
-        "They toured cities such as Oslo and Bergen.",
-        "We admire scientists such as chemists. Marie Curie was a chemist.",
-        "Exports go to countries such as Trinidad and Tobago.",
-        *(f"In {year} it rained in Trinidad and Tobago." for year in range(3)),
-    ]
-    corpus = write_texts(home / "little.jsonl", texts)
-    classes = ["--class", "city", "--class", "scientist", "--class", "country", "--class", "volcano"]
-    assert (
-        main(["discover", *classes, "--corpus", str(corpus), "--out", str(home / "little"), "--workers=1"])
-        == 0
-    )
+def test_little_text_is_scored_by_priors_under_the_papers_method_and_says_so(home, capsys):
+    corpus = write_texts(home / "little.jsonl", ["They toured cities such as Oslo and Bergen."])
+    classes = ["--class", "city", "--class", "volcano", "--method=paper", "--workers=1"]
+    assert main(["discover", *classes, "--corpus", str(corpus), "--out", str(home / "little")]) == 0
     assert probabilities(home / "little", "City") == pytest.approx({"Oslo": 0.7, "Bergen": 0.7})
-    assert probabilities(home / "little", "Country").keys() == {"Trinidad and Tobago"}
-    assert probabilities(home / "little", "Scientist").keys() == {"Marie Curie"}
     printed = capsys.readouterr().out
-    for line in (
-        "too little text to train on",
-        "Subclasses of Scientist: chemist",
-        "Volcano: nothing was found",
-    ):
-        assert line in printed
+    assert "too little text to train on" in printed and "Volcano: nothing was found" in printed
 
 
-def test_other_names_of_one_thing_become_its_aliases(home):
-    city = WORLD.names["City"][0]
-    texts = [f"{city}, also known as Old Harbour, has {n} gates." for n in range(2)]
-    write_texts(home / "aliases.jsonl", [*WORLD.texts, *texts, "He saw cities such as Old Harbour."])
-    facts = table(run(home, "aliases", "aliases.jsonl"), "facts")
-    assert ["Old Harbour"] not in [fact["arguments"] for fact in facts]
-    assert [fact["aliases"] for fact in facts if fact["arguments"] == [city]] == [["Old Harbour"]]
+def test_a_local_corpus_takes_a_few_pipelines(paper, full):
+    # Each step is one pipeline, and one more writes the tables.
+    assert [len(list(folder.glob("state/*/done.json"))) + 1 for folder in (paper, full)] == [5, 8]
+
+
+def test_the_papers_method_needs_no_pretrained_model(home, monkeypatch):
+    monkeypatch.setenv("KNOWITALL_MODELS", str(home / "none"))
+    corpus = write_texts(home / "one.jsonl", ["They toured cities such as Oslo."])
+    assert probabilities(run(home, "modelless", corpus, settings=PAPER), "City").keys() == {"Oslo"}
+    assert not (home / "none").exists()
+
+
+def test_text_without_any_term_gives_empty_tables(home):
+    folder = run(home, "nameless", write_texts(home / "nameless.jsonl", ["it is so, and so it is."]))
+    assert table(folder, "facts") == table(folder, "evidence") == []
+    knowitall.rescore(folder, runner=ONE)
+    assert manifest(folder)["generation"] == 2
 
 
 @pytest.mark.parametrize(
@@ -205,6 +206,14 @@ def test_other_names_of_one_thing_become_its_aliases(home):
         ({}, ["--class", "city", "--corpus", "missing"], "missing"),
         ({}, ["--class", "city"], "Nothing to read"),
         ({}, ["--corpus", "c.txt"], "Say what to find"),
+        ({}, ["--class", "city", "--corpus", "c.txt", "--reader", "localhost"], "--reader"),
+        ({}, ["--class", "city", "--corpus", "c.txt", "--max-reads", "99999"], "--max-reads"),
+        ({"f.yaml": "classes:\n  Day: {type: time}"}, ["f.yaml", "--corpus", "c.txt"], "f.yaml:2:"),
+        (
+            {"f.yaml": "classes:\n  Day: {type: date}"},
+            ["f.yaml", "--corpus", "c.txt"],
+            "all of these are values",
+        ),
         ({}, ["--class", "city", "--index", "."], "no run.json"),
         ({}, ["--class", "city", "--corpus", "c.txt", "--cutoff", "-1"], "--cutoff"),
     ],

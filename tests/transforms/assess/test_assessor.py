@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 
 from schemas.discover import FEATURES
 from schemas.mentions import Candidate, Mention
-from transforms.assess.assessor import Assessor, logit, sigmoid, with_argument
+from transforms.assess.assessor import Assessor, logit, sigmoid
 from transforms.assess.bootstrap import Examples, affordable
-from transforms.assess.candidates import group_mentions, to_candidate
-from transforms.assess.discriminators import Counts, fill
+from transforms.assess.candidates import distinct_mentions, to_candidate
+from transforms.assess.discriminators import Counts, fill, merge_counts
 from transforms.assess.features import Feature, information_gain, train_feature
-from transforms.assess.homes import Homes, home_of, partitions_for
-from transforms.storage.dataset import Dataset, SegmentWriter
+from transforms.evidence.beam import clues_for
+from transforms.evidence.combiner import score, with_argument
 
 OSLO = Candidate("id", "City", ("Oslo",), {"rule": 1}, 1, 1)
 TRUE = [(n, 100 + n) for n in (8, 12, 20, 9, 15, 30, 11, 7)]
@@ -20,7 +20,8 @@ FALSE = [(n % 2, 300) for n in range(8)]
 
 
 def scored(features, hits, together):
-    return Assessor({"rule": 0.6}, features).score(OSLO, Counts("id", "oslo", hits, together))
+    counted = OSLO, Counts("id", "oslo", hits, together)
+    return score(*clues_for(counted, {"City": Assessor({"rule": 0.6}, features)}, "paper"))
 
 
 def test_the_probability_is_equation_1():
@@ -88,21 +89,18 @@ def test_a_repeated_sentence_counts_once_and_a_site_up_to_its_cap():
         mention("3", "Other."),
         mention("4", "Third.", "b.org"),
     ]
-    (group,) = group_mentions(reversed(mentions)).values()
+    group = distinct_mentions(reversed(mentions))
     assert [m.document for m in group] == ["1", "3", "4"]
     candidate = to_candidate(group, max_per_site=1)
     assert (candidate.documents, candidate.support) == (3, 2)
 
 
-def test_a_grown_run_reads_its_earlier_datasets_by_its_own_partitions(tmp_path):
-    earlier = Dataset(str(tmp_path), Counts, partitions_for(40 * 2**20))
-    writer, records = SegmentWriter(earlier), [Counts(str(n), f"name {n}", n, {}) for n in range(50)]
-    for record in records:
-        writer.add(earlier.partition_of(home_of(record)), record)
-    for partition, segment in writer.flush():
-        earlier.commit(partition, [segment])
-    later = Dataset("", Counts, partitions_for(200 * 2**20))
-    assert (earlier.partitions, later.partitions) == (2, 8)
-    for partition in range(8):
-        expected = [record for record in records if later.partition_of(record.home) == partition]
-        assert list(Homes((earlier,), 8).read(partition)) == expected
+def test_a_placeholder_beside_a_hyphen_is_filled():
+    assert fill("X-induced Y", ("aspirin", "asthma")) == "aspirin-induced asthma"
+
+
+def test_a_count_that_succeeded_outranks_one_that_failed_in_any_order():
+    one, other = Counts("id", "Oslo", 9, {"a": None, "b": 0}), Counts("id", "Oslo", None, {"a": 2})
+    assert (
+        merge_counts([one, other]) == merge_counts([other, one]) == Counts("id", "Oslo", 9, {"a": 2, "b": 0})
+    )

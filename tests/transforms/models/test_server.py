@@ -1,5 +1,3 @@
-import json
-import math
 import pickle
 import threading
 import traceback
@@ -9,49 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemas.errors import InputError, RunError
-from tests.engine_servers import DROP, HANG, KEY, Reply, Server
+from tests.chat_server import Chat, completion, error
+from tests.engine_servers import DROP, HANG, KEY, Reply
 from transforms.models import server as module
 from transforms.models.server import KEY_VARIABLE, ChatServer, check_reader_url
 
 YES_NO = ("Is Ghent a city?", ["yes", "no"])
 MANY = [(f"Is {number} even?", ["yes", "no"]) for number in range(20)]
-
-
-def error(status, message, headers=None):
-    return Reply({"error": {"code": status, "message": message}}, status, headers or {})
-
-
-def completion(text, tokens=None, **message):
-    top = [
-        {"token": token, "logprob": math.log(it) if it else -9999.0} for token, it in (tokens or {}).items()
-    ]
-    logprobs = {"content": [{**top[0], "top_logprobs": top}]} if top else None
-    message = {"role": "assistant", "content": text, **message}
-    return Reply({"choices": [{"message": message, "logprobs": logprobs, "finish_reason": "length"}]})
-
-
-class Chat(Server):
-    """`refuse` is given each question's body, and may return a reply in place of the usual one."""
-
-    models = ("small",)
-
-    def refuse(self, asked):
-        return None
-
-    @property
-    def asked(self):
-        return [json.loads(it.body) for it in self.log if it.body]
-
-    def answer(self, request):
-        if request.path == "/v1/models":
-            return Reply({"object": "list", "data": [{"id": it, "object": "model"} for it in self.models]})
-        if request.path != "/v1/chat/completions":
-            return error(404, "File Not Found")
-        asked = json.loads(request.body)
-        if asked["model"] not in self.models:
-            return error(404, f"model '{asked['model']}' not found")
-        tokens = {"A": 0.5, "B": 0.2, " A": 0.1, "The": 0.1} if asked.get("logprobs") else None
-        return self.refuse(asked) or completion("A", tokens)
 
 
 @pytest.fixture(autouse=True)
@@ -84,7 +46,7 @@ def test_it_asks_the_only_model_for_one_token(chat, tmp_path, ending):
 
 def test_a_model_must_be_named_among_several(chat, tmp_path):
     chat.models = ("small", "large")
-    with pytest.raises(InputError, match="Name one of: large, small"):
+    with pytest.raises(InputError, match="Name one with --reader-model: large, small"):
         ChatServer(chat.url, None, str(tmp_path)).choose([YES_NO])
     with pytest.raises(RunError, match="model 'huge' not found"):
         ChatServer(chat.url, "huge", str(tmp_path)).choose([YES_NO])

@@ -47,7 +47,7 @@ def mentions(spacy_model):
         found = (
             m for sentence in tag_sentences(sentences, spacy_model) for m in extractor.mentions(sentence)
         )
-        return [mention for mention in found if not mention.alternative]
+        return list(found)
 
     return find
 

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+
+from schemas.corpus import Document
+from schemas.focus import Focus
+from transforms.names.members import Members
+from transforms.names.profiles import key_hash
+from transforms.names.uses import Scanner
+from transforms.relations.claims import Claim, templates_of
+from transforms.relations.grammar import parse, seems_hedged
+from transforms.relations.references import Descriptions
+from transforms.relations.statements import StatementFinder
+
+FOCUS = Focus(
+    classes={"Company": None, "Person": None, "Count": {"type": "number"}},
+    relations={
+        "bought": {"arguments": "Company,Company", "phrases": "bought"},
+        "runs": {"arguments": "Person,Company", "names": "head", "contexts": "Y {boss} X"},
+        "staff": {"arguments": "Company,Count", "names": "workforce"},
+    },
+)
+KNOWN = {"acme": [0.9, 0], "borel": [0.9, 0], "ida brandt": [0, 0.9]}
+
+
+@pytest.fixture(scope="module")
+def statements(models):
+    claims = {name: [Claim(t, {}) for t in templates_of(FOCUS, r)] for name, r in FOCUS.relations.items()}
+    descriptions = Descriptions(frozenset(["Person"]), {"company": ["Company"]})
+    finder = StatementFinder(FOCUS, Scanner(models.filler), claims, descriptions, 1)
+    members = Members.of(np.array(list(map(key_hash, KNOWN))), np.array(list(KNOWN.values())), np.ones(3))
+
+    def find(text, *arguments):
+        found = finder.statements(Document("", "", "", "", text), members)
+        return [statement for statement in found if statement.mention.arguments == arguments]
+
+    return find
+
+
+def test_claims_keep_their_direction_and_braces_stay_text():
+    claims = [
+        Claim(t, {}).about("AB")
+        for relation in FOCUS.relations.values()
+        for t in templates_of(FOCUS, relation)
+    ]
+    assert claims == ["A bought B.", "A is the head of B.", "B {boss} A", "The workforce of A is B."]
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "premise"),
+    [
+        ("Acme hired Ida Brandt. It then bought Borel.", ("Acme", "Borel"), "Acme then bought Borel."),
+        ("Acme grew. Sales rose. The company bought Borel.", ("Acme", "Borel"), "Acme bought Borel."),
+        ("Ida Brandt left Borel. She now runs Acme.", ("Ida Brandt", "Acme"), "Ida Brandt now runs Acme."),
+        ("We met Ida Brandt. Brandt runs Acme.", ("Ida Brandt", "Acme"), "Ida Brandt runs Acme."),
+        ("Acme grew. Its staff is 1,200.", ("Acme", "1,200"), "Acme's staff is 1,200."),
+    ],
+)
+def test_a_reference_stands_for_its_name(statements, text, arguments, premise):
+    found = statements(text, *arguments)[-1]
+    assert found.premise == premise
+    assert [
+        premise[start:end] for start, end in zip(found.spans[::2], found.spans[1::2], strict=True)
+    ] == list(arguments)
+
+
+def test_the_evidence_skips_what_lies_between_a_name_and_its_pronoun(statements):
+    (found,) = statements("Acme grew. Sales rose. The company bought Borel.", "Acme", "Borel")
+    m = found.mention
+    assert m.sentence[m.start : m.end] == "Acme grew. … The company bought Borel"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_hedged"),
+    [
+        ("Acme bought Borel in May.", False),
+        ("Acme not only bought Borel, but closed it.", False),
+        ("Acme never bought Borel.", True),
+        ("Acme may buy Borel.", True),
+        ("Acme has agreed to buy Borel.", True),
+        ("If Acme buys Borel, prices rise.", True),
+        ("They denied that Acme bought Borel.", True),
+        ("Acme's proposed purchase of Borel is large.", True),
+    ],
+)
+def test_what_is_denied_supposed_or_planned_is_told_with_a_parse_or_without(
+    statements, models, text, is_hedged
+):
+    found = statements(text, "Acme", "Borel")
+    assert next(parse(found, models.tagger)).is_hedged == seems_hedged(found[0]) == is_hedged
