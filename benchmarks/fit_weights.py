@@ -32,6 +32,7 @@ IS_GATE = np.array([source in boundaries.WORDS for source in SOURCES])
 # Gold lists miss right facts, and mark one boundary where several would do, so a hit weighs more than a miss.
 RIGHT_WEIGHT = {"class": 1.6, "relation": 1.5}
 PENALTY = 1.0
+LIGHT = 1.0
 SET_WEIGHT = 3_000
 VALUE_LOG_ODDS = 8.0
 """A value's class is read, not judged, so no gold list has one."""
@@ -101,6 +102,13 @@ def argument_log_chances(table: Table, class_weights: np.ndarray) -> np.ndarray:
     return np.log(np.r_[holds * whole, 1].clip(1e-9))[table.arguments].sum(1)
 
 
+def thinned(clues: np.ndarray, right: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Most rows are light. A fair draw of those gives the same fit in a tenth of the time."""
+    chance = np.minimum(1, weight / LIGHT)
+    drawn = np.random.default_rng(0).random(len(weight)) < chance
+    return clues[drawn].astype(float), right[drawn], weight[drawn] / chance[drawn]
+
+
 def fit(tables: list[Table], dropped: set[str]) -> dict[str, np.ndarray]:
     """The weights of classes' clues; and those of relations', with the power of their arguments last."""
     kept = np.array([source not in dropped for source in SOURCES])
@@ -118,7 +126,7 @@ def fit(tables: list[Table], dropped: set[str]) -> dict[str, np.ndarray]:
         loss = -(weight * np.log(np.where(right, chances, 1 - chances))).sum()
         return loss, weight * np.where(right, -1, chances / (1 - chances))
 
-    clues, right, weight = gather("class")
+    clues, right, weight = thinned(*gather("class"))
 
     def class_loss(fitted):
         holds, whole = class_chances(clues, fitted)

@@ -49,10 +49,10 @@ def assess(job: Job, state: RunState, name: str, share: float = 1.0) -> RunState
             (counts, rest.results) | "All" >> beam.Flatten(),
         ) | "JoinAll" >> assessing.JoinCounts()
         _ = counted | assessing.ReviseRules(assessors) | beam.Map(_write_assessors, step.folder)
-        new = (seeds.results, rest.results) | "New" >> beam.Flatten()
+        new = seeds.results, rest.results
         _ = new | WriteDataset(step.dataset(Counts), lambda counts: counts.fact_id)
         _ = (seeds.rejects, rest.rejects) | "Rejects" >> beam.Flatten() | WriteRejects(step.folder)
-        _ = (of_seeds, missing) | "Asked" >> beam.Flatten() | Summarise(_add_cost) | WriteSummary(step.folder)
+        _ = (of_seeds, missing) | Summarise(_add_cost) | WriteSummary(step.folder)
 
     step = job.step(f"assess-{name}", "Counting phrases", build)
     stored = files.read_json(files.join(step.folder, _ASSESSORS))

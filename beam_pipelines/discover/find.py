@@ -67,7 +67,7 @@ def find(
         if slices is not None:
             _ = hits | "WriteHits" >> WriteDataset(step.dataset(SearchHit), lambda hit: hit.url)
         _ = rejects | "Rejects" >> beam.Flatten() | WriteRejects(step.folder)
-        events = (hits, searched.progress, documents | beam.Map(_describe)) | "Events" >> beam.Flatten()
+        events = hits, searched.progress, documents
         _ = events | Summarise(_add, len(slices or ())) | WriteSummary(step.folder)
 
     step = job.step(f"find-{cycle}", "Applying the rules", build)
@@ -108,22 +108,13 @@ def _once_built(shard: Shard, _built: Iterable[object]) -> Iterator[Document]:
     return shard.documents()
 
 
-class _Page(NamedTuple):
-    characters: int
-    samples: list[tuple[str, str]]
-
-
-def _describe(document: Document) -> object:
-    names = [("names" if is_proper else "nouns", name) for is_proper, name in other_names(document)]
-    return _Page(len(document.text), names + [("sites", document.site)] * bool(document.site))
-
-
 def _add(summary: Summary, event: object, slices: int) -> None:
     if isinstance(event, SearchHit):
         summary.totals[f"downloads {event.predicate}"] += 1
     elif isinstance(event, QueryProgress):
         summary.offer("progress", slices, (event.predicate, repr(event.query)), to_row(event))
-    elif isinstance(event, _Page):
-        summary.totals.update(documents=1, characters=event.characters)
-        for kind, name in event.samples:
+    elif isinstance(event, Document):
+        summary.totals.update(documents=1, characters=len(event.text))
+        names = [("names" if is_proper else "nouns", name) for is_proper, name in other_names(event)]
+        for kind, name in names + [("sites", event.site)] * bool(event.site):
             summary.offer(kind, _SAMPLES[kind], (hash64(name),), name)

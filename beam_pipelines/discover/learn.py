@@ -14,7 +14,7 @@ from schemas.manifest import LEARNED_RULES
 from schemas.mentions import Appraisal
 from transforms.language.words import normal_name
 from transforms.learn import appraisal
-from transforms.learn.beam import AppraiseTerms, DrawSample, NameReader, ReadNames
+from transforms.learn.beam import AppraiseTerms, DrawExamples, DrawSample, NameReader, ReadNames
 from transforms.learn.meaning import Meaning, meaning_of
 from transforms.learn.reader import Reading
 from transforms.learn.rules import class_rules
@@ -44,6 +44,7 @@ def learn(job: Job, profiles: StepOutput, earlier: StepOutput | None = None) -> 
     }
 
     def build(pipeline: beam.Pipeline, step: Step) -> None:
+        blocks = pipeline | job.read([profiles], ProfileBlock)
         if earlier:
             meaning = stored_meaning(earlier.folder(path))
             sample = pipeline | job.read([earlier], StoredSample) | beam.Map(_unpacked)
@@ -51,14 +52,13 @@ def learn(job: Job, profiles: StepOutput, earlier: StepOutput | None = None) -> 
         else:
             meaning = _store_meaning(meaning_of(list(focus.name_classes.values()), job.models), step.folder)
             reader = NameReader(focus, meaning, job.models, job.server, job.plan.settings.max_reads)
-            blocks = pipeline | job.read([profiles], ProfileBlock)
             sample = blocks | DrawSample(job.models.embedder, {key for key, _ in verdicts})
             readings, rejects = sample | ReadNames(reader)
             _ = sample | beam.Map(_packed) | "WriteSample" >> WriteDataset(step.dataset(StoredSample))
             _ = readings | "WriteReadings" >> WriteDataset(step.dataset(Reading))
             _ = readings | Summarise(_count) | WriteSummary(step.folder)
             _ = rejects | WriteRejects(step.folder)
-        lesson = sample | beam.Map(appraisal.learn, AsList(readings), focus, meaning, verdicts)
+        lesson = sample | beam.Map(appraisal.learn, AsSingleton(blocks | DrawExamples()), AsList(readings), focus, meaning, verdicts)
         partitions = pipeline | Spread(range(profiles.partitions))
         appraisals = partitions | AppraiseTerms(profiles.dataset(path, ProfileBlock), lesson)
         _ = appraisals | "WriteAppraisals" >> WriteDataset(step.dataset(Appraisal), lambda each: each.fact_id)

@@ -1,6 +1,7 @@
 """Relate: a last pass over the text quotes each likely member, and finds the statements of relations."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsSingleton
@@ -41,7 +42,7 @@ def relate(job: Job, state: RunState, appraised: StepOutput) -> StepOutput:
             mentions.append(pipeline | "Text" >> Spread(portions) | beam.FlatMap(_values, alone, cycle))
         if focus.relations:
             mentions.append(stated(pipeline, step, appraisals | TabulateMembers(list(focus.name_classes))))
-        _ = mentions | beam.Flatten() | WriteDataset(step.dataset(Mention), lambda mention: mention.fact_id)
+        _ = tuple(mentions) | WriteDataset(step.dataset(Mention), lambda mention: mention.fact_id)
 
     def stated(pipeline: beam.Pipeline, step: Step, members: beam.PCollection) -> beam.PCollection:
         claims = claims_of(focus, job.models)
@@ -54,8 +55,8 @@ def relate(job: Job, state: RunState, appraised: StepOutput) -> StepOutput:
             focus, claims, job.models, job.server, round(job.plan.settings.max_reads * share)
         )
         found = pipeline | Spread(portions) | beam.FlatMap(_statements, finder, AsSingleton(members))
-        ruled = pipeline | job.read(state.mentions, Mention) | beam.FlatMap(_ruled, claims)
-        statements = (found, ruled) | "Statements" >> beam.Flatten()
+        ruled = pipeline | job.read(state.mentions, Mention) | beam.FlatMap(_ruled, claims, cycle)
+        statements = found, ruled
         pool = statements | DrawPool(claims)
         answers, rejects = pool | ReadStatements(reader)
         _ = rejects | WriteRejects(step.folder)
@@ -82,8 +83,12 @@ def _values(portion: Portion, kinds: Mapping[str, str], cycle: int) -> Iterator[
     return (mention for document in portion.documents() for mention in value_mentions(document, kinds, cycle))
 
 
-def _ruled(mention: Mention, claims: Mapping[str, Sequence[Claim]]) -> list[Statement]:
-    return [from_rule(mention, claims[mention.predicate])] if mention.predicate in claims else []
+def _ruled(mention: Mention, claims: Mapping[str, Sequence[Claim]], cycle: int) -> list[Statement]:
+    return (
+        [from_rule(replace(mention, cycle=cycle), claims[mention.predicate])]
+        if mention.predicate in claims
+        else []
+    )
 
 
 def _count(summary: Summary, _: object) -> None:

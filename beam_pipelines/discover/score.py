@@ -14,7 +14,7 @@ from schemas.identity import name_key
 from schemas.mentions import Appraisal, FactClues, Mention
 from transforms.assess.discriminators import Counts
 from transforms.assess.training import vouching_rules
-from transforms.evidence.beam import FinishFacts, GatherFacts, ScoreNaiveBayes, TabulateClues
+from transforms.evidence.beam import FinishFacts, GatherFacts, MergeSpellings, ScoreNaiveBayes, TabulateClues
 from transforms.evidence.combiner import with_contributions
 from transforms.evidence.gathering import Alias
 from transforms.search.schedule import RECENT_FACTS
@@ -43,9 +43,7 @@ def score_by_rules(job: Job, state: RunState, name: str) -> Scored:
             pipeline | job.read(*each)
             for each in ((state.mentions, Mention), (state.counts, Counts), ((), Appraisal))
         )
-        counted, evidence = tuple(inputs) | GatherFacts(
-            job.plan.focus, step.spill, job.plan.settings.max_per_site
-        )
+        counted, evidence = tuple(inputs) | GatherFacts(step.spill, job.plan.settings.max_per_site)
         _ = (counted | ScoreNaiveBayes(state.assessors), evidence) | _WriteFacts(job, step, "paper")
 
     return _scored(job.step(f"score-{name}", "Scoring", build))
@@ -54,7 +52,6 @@ def score_by_rules(job: Job, state: RunState, name: str) -> Scored:
 def score_in_full(job: Job, state: RunState, appraised: StepOutput) -> Scored:
     focus, learned = job.plan.focus, state.learned
     assert learned
-    # What a relation's rule found has been read as a statement since.
     class_rules = {
         (r.target.predicate, r.name) for r in job.plan.rules if r.target.predicate in focus.classes
     }
@@ -71,16 +68,19 @@ def score_in_full(job: Job, state: RunState, appraised: StepOutput) -> Scored:
     }
 
     def build(pipeline: beam.Pipeline, step: Step) -> None:
-        ruled = pipeline | job.read(state.mentions, Mention, "Ruled")
-        ruled |= beam.Filter(lambda mention, rules: (mention.predicate, mention.rule) in rules, class_rules)
-        mentions = (ruled, pipeline | job.read([learned.mentions], Mention)) | beam.Flatten()
+        mentions = (
+            pipeline
+            | job.read((*state.mentions, learned.mentions), Mention)
+            | beam.Filter(_counts, class_rules, state.cycles)
+        )
         counts, appraisals = (
             pipeline | job.read(state.counts, Counts),
             pipeline | job.read([appraised], Appraisal),
         )
         aliases = pipeline | beam.Create([learned.profiles.folder(job.run.path)]) | beam.Map(_aliases)
+        spellings = pipeline | job.read([appraised], Appraisal, "Likely") | MergeSpellings(focus, aliases)
         counted, evidence = (mentions, counts, appraisals) | GatherFacts(
-            focus, step.spill, job.witnesses_a_site(state), aliases
+            step.spill, job.witnesses_a_site(state), spellings
         )
         _ = (
             counted
@@ -106,6 +106,11 @@ def score_as_published(job: Job) -> Scored:
         _ = (facts | beam.Map(_unjudged), rows) | _WriteFacts(job, step, "paper")
 
     return _scored(job.step("score-published", "Scoring", build))
+
+
+def _counts(mention: Mention, class_rules: set[tuple[str, str]], cycles: int) -> bool:
+    """What a relation's rule found has since been read as a statement, and stored again."""
+    return mention.cycle > cycles or (mention.predicate, mention.rule) in class_rules
 
 
 def _unjudged(row: Row) -> Fact:

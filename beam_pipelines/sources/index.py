@@ -18,7 +18,7 @@ from transforms.index.store import REPEATED, shard_count, shards_in
 from transforms.storage import files
 from transforms.storage.beam import Outcome, WriteRejects, count_reasons, rejects_of
 from transforms.storage.dataset import Dataset
-from transforms.storage.summary import WriteSummary, read_summary
+from transforms.storage.summary import Summarise, Summary, WriteSummary, read_summary
 
 
 def read_corpus(
@@ -48,7 +48,7 @@ def index_corpus(
         with run.launcher.pipeline("index") as pipeline:
             documents = read_corpus(pipeline, corpus, options, run.launcher.workers)
             built = documents.results | BuildShards(shards, earlier)
-            _ = built.results | WriteSummary(folder)
+            _ = built.results | Summarise(Summary.absorb) | WriteSummary(folder)
             _ = (documents.rejects, built.rejects) | beam.Flatten() | WriteRejects(folder)
         totals, _ = read_summary(folder)
         return {"shards": len(shards), "documents": totals["documents"], "characters": totals["characters"]}

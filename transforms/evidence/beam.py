@@ -35,25 +35,31 @@ class Gathered(NamedTuple):
     evidence: beam.PCollection
 
 
+class MergeSpellings(beam.PTransform):
+    """Appraisals to the one Spellings. `aliases` has one mapping, by the key of the main name."""
+
+    def __init__(self, focus: Focus, aliases: beam.PCollection) -> None:
+        super().__init__()
+        relations = {name: relation.arguments for name, relation in focus.relations.items()}
+        self._classes, self._aliases = {name: (name,) for name in focus.classes} | relations, aliases
+
+    def expand(self, appraisals: beam.PCollection) -> beam.PCollection:
+        merges = appraisals | beam.FlatMap(merges_for, AsSingleton(self._aliases))
+        return appraisals.pipeline | beam.Create([self._classes]) | beam.Map(Spellings.of, AsList(merges))
+
+
 class GatherFacts(Composite):
-    """Takes Mentions, Counts and Appraisals. With `aliases`, as the full method has, it merges spellings."""
+    """Takes Mentions, Counts and Appraisals. Only the full method has `spellings`."""
 
     def __init__(
-        self, focus: Focus, spill: Spill | None, per_site: int | None, aliases: beam.PCollection | None = None
+        self, spill: Spill | None, per_site: int | None, spellings: beam.PCollection | None = None
     ) -> None:
         super().__init__()
-        self._classes = {name: (name,) for name in focus.classes} | {
-            n: r.arguments for n, r in focus.relations.items()
-        }
-        self._spill, self._per_site, self._aliases = spill, per_site, aliases
+        self._spill, self._per_site, self._spellings = spill, per_site, spellings and AsSingleton(spellings)
 
     def expand(self, inputs: tuple[beam.PCollection, ...]) -> Gathered:
-        mentions, counts, appraisals = inputs
-        spellings = None
-        if self._aliases is not None:
-            merges = appraisals | beam.FlatMap(merges_for, AsSingleton(self._aliases))
-            classes = appraisals.pipeline | "Classes" >> beam.Create([self._classes])
-            spellings = AsSingleton(classes | "Spellings" >> beam.Map(Spellings.of, AsList(merges)))
+        (mentions, counts, appraisals), spellings = inputs, self._spellings
+        if spellings:
             mentions |= "MergeMentions" >> beam.Map(lambda m, s: s.of_mention(m), spellings)
             appraisals |= "MergeAppraisals" >> beam.Map(lambda a, s: s.of_appraisal(a), spellings)
         keyed = mentions | by_fact(Mention), counts | by_fact(Counts), appraisals | by_fact(Appraisal)

@@ -1,8 +1,8 @@
 """Every source of evidence. A new one is a module and an entry here; then fit the weights again."""
 
-from transforms.evidence import boundaries, contexts, lists, pmi, reader, rules, statements
+from transforms.evidence import boundaries, contexts, lists, pmi, precedent, reader, rules, statements
 
-TERM_SOURCES = (reader, contexts, lists, boundaries)
+TERM_SOURCES = (reader, contexts, precedent, lists, boundaries)
 """Each has `measure`, which takes a TermView: many terms at once."""
 FACT_SOURCES = (rules, pmi)
 """Each has `clues`, which takes a Dossier: one fact. Both methods use them."""

@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from scipy import special
-
 from schemas.facts import Clue
 from schemas.mentions import Mention
+from transforms.assess.assessor import sigmoid
 from transforms.evidence.weights import load_weights
 
 WORDS = {
@@ -28,9 +27,7 @@ WORDS = {
 def belief(mention: Mention) -> float:
     """The probability that one sentence gives, if its arguments are of their classes."""
     weights = load_weights()["relation"]
-    return float(
-        special.expit(weights["prior"] + sum(weights.get(k, 0) * v for k, v in mention.clues.items()))
-    )
+    return sigmoid(weights["prior"] + sum(weights.get(k, 0) * v for k, v in mention.clues.items()))
 
 
 def summed_up(independent: Sequence[Mention]) -> Iterator[Clue]:

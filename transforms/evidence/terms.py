@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
+from transforms.learn.precedent import Precedent
 from transforms.models.encoder import Floats
 from transforms.names.members import Members
 from transforms.names.profiles import Profiles
@@ -30,9 +30,4 @@ class TermView:
     contexts: Floats
     """The student's log odds."""
     members: Members
-
-    @property
-    def chances(self) -> Floats:
-        """As `members` has them."""
-        chances: Floats = np.where(self.sampled, self.likeness, special.expit(self.contexts))
-        return chances
+    precedent: Precedent

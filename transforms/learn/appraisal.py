@@ -14,6 +14,7 @@ from transforms.evidence.combiner import chances_of
 from transforms.evidence.sources import TERM_SOURCES
 from transforms.evidence.terms import Measures, TermView
 from transforms.learn.meaning import Meaning
+from transforms.learn.precedent import Precedent, learn_precedent
 from transforms.learn.reader import Reading
 from transforms.learn.sample import Sample
 from transforms.learn.student import Student, train_student
@@ -23,10 +24,11 @@ from transforms.names.members import Members
 from transforms.names.profiles import Profiles
 from transforms.names.uses import NOUN
 
-LEAST_CHANCE = 0.03
-"""A term that no rule found becomes a fact only if its chance is at least this."""
+LEAST_CHANCE = 0.04, 0.2
+"""What a term that no rule found needs to become a fact: where rules find few names, and where thousands."""
 
-_RULES_WORD = 0.6
+_RULES_WORD = 0.3
+"""The least chance of a name that a rule vouches for."""
 _CONTEXTS_WORTH_KEEPING = 0.15
 
 
@@ -40,11 +42,13 @@ class Lesson:
     names_class: Floats
     """By term of the sample and class: how near it is to the class's own name."""
     student: Student
+    precedent: Precedent
     judged: frozenset[tuple[str, int]]
 
 
 def learn(
     sample: Sample,
+    examples: Profiles,
     readings: Sequence[Reading],
     focus: Focus,
     meaning: Meaning,
@@ -53,19 +57,15 @@ def learn(
     """`verdicts` are by key and class number."""
     profiles, classes = sample.profiles, list(focus.name_classes)
     opinion = opinion_of(sample, readings, meaning, verdicts)
-    ruled = np.array(
-        [[term.ruled.get(name, False) for name in classes] for term in profiles.terms], np.float32
-    )
-    targets = 1 - (1 - opinion.likeness) * (
-        1 - _RULES_WORD * ruled.reshape(opinion.likeness.shape) * opinion.answer.clip(0, 1)
-    )
+    believed = Members.of(profiles.hashes(), opinion.likeness, special.expit(wholeness(profiles)))
     return Lesson(
         classes,
         [not section.proper for section in focus.name_classes.values()],
         {term[:2]: row for row, term in enumerate(profiles.terms)},
         opinion,
         sample.vectors @ meaning.vectors,
-        train_student(profiles, targets, wholeness(profiles)),
+        train_student(profiles, opinion.likeness, believed),
+        learn_precedent(examples, classes, believed),
         frozenset(verdicts),
     )
 
@@ -75,6 +75,8 @@ def first_guess(profiles: Profiles, lesson: Lesson) -> Members:
     rows = np.array([lesson.rows.get(term[:2], -1) for term in profiles.terms], np.int64)
     chances = special.expit(lesson.student.log_odds(profiles))
     chances[rows >= 0] = lesson.opinion.likeness[rows[rows >= 0]]
+    trust = lesson.precedent.trust**2
+    chances = (1 - trust) * chances + trust * special.expit(lesson.precedent.log_odds(profiles))
     kept = (rows >= 0) | (chances.max(1) > _CONTEXTS_WORTH_KEEPING)
     return Members.of(profiles.hashes()[kept], chances[kept], special.expit(wholeness(profiles))[kept])
 
@@ -95,6 +97,7 @@ def measure(profiles: Profiles, lesson: Lesson, members: Members) -> Measures:
         named,
         lesson.student.log_odds(profiles),
         members,
+        lesson.precedent,
     )
     shape = len(rows), len(lesson.classes)
     return {k: np.broadcast_to(v, shape) for source in TERM_SOURCES for k, v in source.measure(view).items()}
@@ -104,7 +107,8 @@ def appraise(profiles: Profiles, lesson: Lesson, members: Members) -> Iterator[A
     measured = measure(profiles, lesson, members)
     chances = chances_of(measured).round(4)
     is_noun = np.array([term.sense == NOUN for term in profiles.terms])
-    wanted = (chances >= LEAST_CHANCE) & ~np.outer(is_noun, ~np.array(lesson.takes_nouns))
+    least = np.interp(lesson.precedent.trust**2, (0, 1), LEAST_CHANCE)
+    wanted = (chances >= least) & ~np.outer(is_noun, ~np.array(lesson.takes_nouns))
     judged_keys = {key for key, _ in lesson.judged}
     for row, term in enumerate(profiles.terms):
         if term.ruled or term.key in judged_keys:
@@ -115,7 +119,7 @@ def appraise(profiles: Profiles, lesson: Lesson, members: Members) -> Iterator[A
     for (row, column), row_values in zip(np.argwhere(wanted).tolist(), values, strict=True):
         term, name = profiles.terms[row], lesson.classes[column]
         clues = {source: value for source, value in zip(measured, row_values, strict=True) if value}
-        chance = max(float(chances[row, column]), _RULES_WORD / 2 * term.ruled.get(name, False))
+        chance = max(float(chances[row, column]), _RULES_WORD * bool(term.ruled.get(name)))
         yield Appraisal(
             fact_id(name, (term.name,)), name, term.name, chance, term.wordings, clues, term.places
         )

@@ -1,7 +1,8 @@
 """Reading a sample of terms and appraising all of them, as PTransforms."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import apache_beam as beam
@@ -16,7 +17,7 @@ from schemas.mentions import Appraisal
 from transforms.learn.appraisal import appraise, first_guess
 from transforms.learn.meaning import Meaning
 from transforms.learn.reader import Question, Reading, read_with_filler, read_with_server
-from transforms.learn.sample import SAMPLE_TERMS, Sample, draw
+from transforms.learn.sample import EXAMPLE_TERMS, Sample, draw, draw_examples
 from transforms.learn.teacher import next_questions
 from transforms.models.encoder import embed
 from transforms.models.hub import Models
@@ -58,22 +59,29 @@ class DrawSample(beam.PTransform):
         self._embedder, self._judged = embedder, judged
 
     def expand(self, blocks: beam.PCollection) -> beam.PCollection:
-        drawn = blocks | beam.CombineGlobally(_Draw(self._judged)).without_defaults()
+        drawn = blocks | beam.CombineGlobally(_Draw(partial(draw, judged=self._judged))).without_defaults()
         names = drawn | "Names" >> beam.Map(lambda profiles: sorted({term.name for term in profiles.terms}))
         vectors = names | Deal(10 * _HAND) | beam.Map(_embed, self._embedder)
         return drawn | beam.Map(_with_vectors, AsList(vectors))
 
 
+class DrawExamples(beam.PTransform):
+    """ProfileBlocks to the one Profiles that the rules' student is trained on."""
+
+    def expand(self, blocks: beam.PCollection) -> beam.PCollection:
+        return blocks | beam.CombineGlobally(_Draw(draw_examples)).without_defaults()
+
+
 class _Draw(beam.CombineFn):
-    def __init__(self, judged: Container[str]) -> None:
-        self._judged = judged
+    def __init__(self, choose: Callable[[Iterable[Profiles]], Profiles]) -> None:
+        self._choose = choose
 
     def create_accumulator(self) -> list[Profiles]:
         return []
 
     def add_input(self, parts: list[Profiles], block: ProfileBlock) -> list[Profiles]:
         parts.append(Profiles.from_bytes(block.data))
-        return self.compact(parts) if sum(len(part.terms) for part in parts) > 2 * SAMPLE_TERMS else parts
+        return self.compact(parts) if sum(len(part.terms) for part in parts) > 2 * EXAMPLE_TERMS else parts
 
     def merge_accumulators(self, lists: Iterable[list[Profiles]]) -> list[Profiles]:
         merged: list[Profiles] = []
@@ -82,10 +90,10 @@ class _Draw(beam.CombineFn):
         return merged
 
     def compact(self, parts: list[Profiles]) -> list[Profiles]:
-        return [draw(parts, self._judged)] if parts else []
+        return [self._choose(parts)] if parts else []
 
     def extract_output(self, parts: list[Profiles]) -> Profiles:
-        return draw(parts, self._judged)
+        return self._choose(parts)
 
 
 def _embed(names: list[str], embedder: str) -> tuple[list[str], bytes]:

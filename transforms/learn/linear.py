@@ -9,16 +9,18 @@ _NEWTON_STEPS = 7
 _INNER_STEPS = 10
 
 
-def fit_logistic(design: sparse.csr_array, targets: Floats, penalty: float) -> Floats:
+def fit_logistic(
+    design: sparse.csr_array, targets: Floats, penalty: float, importance: Floats | float = 1
+) -> Floats:
     """Weights by column and class. Newton's method, with conjugate gradients for each step."""
     weights = np.zeros((design.shape[1], targets.shape[1]), np.float32)
     transposed = design.T.tocsr()
     squares = transposed.power(2)
     for _ in range(_NEWTON_STEPS):
         chances = special.expit(design @ weights)
-        curvature = chances * (1 - chances)
+        curvature = importance * chances * (1 - chances)
         scale = squares @ curvature + penalty
-        residual = transposed @ (targets - chances) - penalty * weights
+        residual = transposed @ (importance * (targets - chances)) - penalty * weights
         direction = residual / scale
         size = (residual * direction).sum(0) + 1e-20
         for _ in range(_INNER_STEPS):

@@ -21,7 +21,8 @@ _PROPER_SHARE = 0.45
 _SHARPNESS = 16
 _HEAD_DISCOUNT = 0.03
 _NARROWER = 4.0
-_MOST_FOR_NARROWER = 0.7
+_MOST_FOR_NARROWER = 0.6
+_TAKEN = 0.7
 _CHANCE_FILLING = 0.02
 _DESCRIBED = 0.92
 """How near to the class the word is that is nearest to its description."""
@@ -81,8 +82,9 @@ def meaning_of(sections: Sequence[ClassFocus], models: Models) -> Meaning:
             similarities = np.maximum(similarities, to_description - to_description.max() + _DESCRIBED)
             vector += described / 2
         vectors.append(vector / np.linalg.norm(vector))
-        named = np.exp(_SHARPNESS * (similarities - 1))
-        # A university is an organization, though the two words are not alike.
-        narrower = _NARROWER * (broader @ named - _CHANCE_FILLING)
-        nearness.append(np.maximum(named, narrower.clip(max=_MOST_FOR_NARROWER)))
-    return Meaning(np.array(vectors).T.round(4), np.array(nearness, np.float32).T.round(4))
+        nearness.append(np.exp(_SHARPNESS * (similarities - 1)))
+    named = np.array(nearness).T
+    # A university is an organization, though the two words are not alike. Another class's own word is less so.
+    narrower = (_NARROWER * (broader @ named - _CHANCE_FILLING)).clip(max=_MOST_FOR_NARROWER)
+    narrower *= 1 - _TAKEN * named.max(1, keepdims=True).clip(max=1)
+    return Meaning(np.array(vectors).T.round(4), np.maximum(named, narrower).astype(np.float32).round(4))

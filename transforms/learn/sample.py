@@ -1,5 +1,6 @@
 """The terms that the pretrained models may see. A small corpus's all fit."""
 
+import math
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -12,9 +13,12 @@ from transforms.models.encoder import Floats
 from transforms.names.profiles import Profiles, Term
 
 SAMPLE_TERMS = 30_000
+EXAMPLE_TERMS = 50_000
 
 _RULED = 2.0
 _PER_LOG_DOCUMENT = 0.5
+_RULED_EXAMPLE = 5.0
+_FREQUENT = 40
 _JUDGED = 100.0
 
 
@@ -32,11 +36,22 @@ def luck(terms: Sequence[Term]) -> NDArray[np.float64]:
     return noise
 
 
+def draw_examples(parts: Iterable[Profiles]) -> Profiles:
+    """Those that rules found, and others of every frequency."""
+    every = Profiles.joined(list(parts))
+    merits = [
+        _RULED_EXAMPLE * any(t.ruled.values()) + math.log(min(t.documents, _FREQUENT)) for t in every.terms
+    ]
+    return every.take(np.argsort(-(merits + luck(every.terms)), kind="stable")[:EXAMPLE_TERMS])
+
+
 def draw(parts: Iterable[Profiles], judged: Container[str]) -> Profiles:
     """Whole names, frequent ones and those that rules found are likelier. `judged` keys are certain."""
     every = Profiles.joined(list(parts))
     merits = [
-        _RULED * any(t.ruled.values()) + _JUDGED * (t.key in judged) + _PER_LOG_DOCUMENT * np.log(t.documents)
+        _RULED * any(t.ruled.values())
+        + _JUDGED * (t.key in judged)
+        + _PER_LOG_DOCUMENT * math.log(t.documents)
         for t in every.terms
     ]
     priority = np.minimum(wholeness(every), 2) + np.array(merits) + luck(every.terms) / 2

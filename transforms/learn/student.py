@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
 from transforms.learn.linear import fit_logistic
 from transforms.models.encoder import Floats, Integers
@@ -36,17 +36,24 @@ class Student:
         return scores
 
 
-def train_student(sample: Profiles, targets: Floats, whole: Floats) -> Student:
-    """`targets` has each term's chance for each class, and `whole` its log odds of being a whole name."""
-    neighbours = Members.of(sample.hashes(), targets, special.expit(whole))
-    features = _features(sample, neighbours)
+def train_student(
+    examples: Profiles,
+    targets: Floats,
+    neighbours: Members,
+    penalty: float = _PENALTY,
+    importance: Floats | None = None,
+    nuisance: sparse.csr_array | None = None,
+) -> Student:
+    """`targets` has each term's chance for each class. `nuisance` has features that serve only in training."""
+    features = _features(examples, neighbours)
     columns, terms = np.unique(features.indices, return_counts=True)
     columns = columns[terms >= _MIN_TERMS_A_FEATURE].astype(np.int64)
-    design, folds = _design(features, columns), sample.hashes() % _FOLDS
+    design, folds = _design(features, columns), examples.hashes() % _FOLDS
+    design = design if nuisance is None else sparse.hstack([design, nuisance], format="csr")
+    importance = np.ones_like(targets) if importance is None else importance
     rows = (np.flatnonzero(folds != fold) for fold in range(_FOLDS))
-    return Student(
-        neighbours, columns, np.array([fit_logistic(design[r], targets[r], _PENALTY) for r in rows])
-    )
+    weights = [fit_logistic(design[r], targets[r], penalty, importance[r])[: len(columns) + 1] for r in rows]
+    return Student(neighbours, columns, np.array(weights))
 
 
 def _features(profiles: Profiles, neighbours: Members) -> sparse.csr_array:

@@ -23,12 +23,12 @@ _CHUNK_ROWS = 4_000
 _CLEAR_MEMBERS = 30
 _LEAST_CLEAR_CHANCE = 0.15
 """A class whose best terms get less than this of the reader's answer may have no members here."""
-_KINDRED_WORDS = 0.5
+_KINDRED_WORDS = 0.8
 _OWN_SHARE = 0.2
 _READINGS_FOR_HALF_TRUST = 150
 _LIST_SHARE = 0.5
-_MEMBER = 0.55
-_VERDICT_WEIGHT = 8.0
+_MEMBER = 0.45
+_CLEAR = 0.55
 
 
 @dataclass(frozen=True)
@@ -55,16 +55,18 @@ def opinion_of(
     own = _OWN_SHARE + (1 - _OWN_SHARE) * _READINGS_FOR_HALF_TRUST / (_READINGS_FOR_HALF_TRUST + len(rows))
     answer = smoother.spread(np.sqrt(answers), own)
     answer += _LIST_SHARE * beside(sample.profiles, answer - answer[rows].mean(0))
-    answer /= np.maximum(_best(answer, len(rows)), _MEMBER)
+    answer /= np.maximum(_best(answer, len(rows)), _CLEAR)
     lead = answer - answer.max(1, keepdims=True)
     members = special.expit(8 * (answer - _MEMBER) + 10 * lead * _rivalry(answer[rows])[answer.argmax(1)])
+    for row, term in enumerate(sample.profiles.terms if verdicts else ()):
+        members[row] = [verdicts.get((term.key, n), chance) for n, chance in enumerate(members[row])]
     likeness = smoother.spread(members[rows], own - _OWN_SHARE, words.sqrt())
     return Opinion(*(array.round(3).astype(np.float32) for array in (answer, lead, likeness.clip(0, 1))))
 
 
 def _rivalry(answer: Floats) -> Floats:
     """For two classes, 1 if they exclude each other, down to 0 if one's clear members are all the other's."""
-    clear = (answer > _MEMBER).astype(np.float32)
+    clear = (answer > _CLEAR).astype(np.float32)
     shared = clear.T @ clear
     overlap = shared / (np.minimum.outer(shared.diagonal(), shared.diagonal()) + 2)
     rivalry: Floats = 1 - overlap**2

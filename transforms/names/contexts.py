@@ -14,20 +14,21 @@ _SENTENCE_END = re.compile(r"¶|[.!?](?: |$)")
 _QUOTED_BEFORE = re.compile(r"¶|(?<=[a-z]{2}[.!?]) ")
 _QUOTED_AFTER = re.compile(r"¶|(?<=[.!?]) (?=[A-Z])")
 _MAX_WORDS = 6
+_READ = 42
 _SHORT_GAP = 12
 _QUOTED_RIGHT = 35
 
 
 @lru_cache(maxsize=2**16)
 def words_before(gap: str, after_term: bool) -> Words:
-    *earlier, last = _SENTENCE_END.split(gap)
+    *earlier, last = _SENTENCE_END.split(gap[-_READ:].partition(" ")[2] if len(gap) > _READ else gap)
     tokens = _tokens(last)
     return ((EDGE, *tokens) if earlier else (TERM, *tokens) if after_term else tokens)[-_MAX_WORDS:]
 
 
 @lru_cache(maxsize=2**16)
 def words_after(gap: str, before_term: bool) -> Words:
-    first, *later = _SENTENCE_END.split(gap, 1)
+    first, *later = _SENTENCE_END.split(gap[:_READ].rpartition(" ")[0] if len(gap) > _READ else gap, 1)
     tokens = _tokens(first)
     return ((*tokens, EDGE) if later else (*tokens, TERM) if before_term else tokens)[:_MAX_WORDS]
 

@@ -37,8 +37,8 @@ class Term(NamedTuple):
     documents: int
     wordings: int
     """In how many independent ways it is used."""
-    ruled: dict[str, bool]
-    """The classes that rules found it for, and whether they vouch for that."""
+    ruled: dict[str, int]
+    """The classes that rules found it for, and in how many independent ways they vouch for that."""
     called: list[str]
     """Those whose name stands next to it, as in "the DNS protocol"."""
     quotation: list[str]
@@ -88,6 +88,15 @@ class Profiles:
         terms = list(map(Term._make, orjson.loads(text.tobytes())))
         features = sparse.csr_array((values.astype(np.float32), indices, starts), (len(terms), COLUMNS))
         return cls(terms, signs, features, links)
+
+
+def found_by_rules(profiles: Profiles, classes: Sequence[str]) -> Floats:
+    """By term and class."""
+    found = np.zeros((len(profiles.terms), len(classes)), np.float32)
+    for row, term in enumerate(profiles.terms):
+        for name, count in term.ruled.items():
+            found[row, classes.index(name)] = count
+    return found
 
 
 def key_hash(key: str) -> int:
@@ -162,7 +171,7 @@ class Profiler:
                     name,
                     documents,
                     len(uses),
-                    dict(sorted({(use.kind, VOUCHED in use.marks) for use in ruled})),
+                    self._vouched(ruled),
                     sorted({kind for use, *sides in wordings for kind in self._called(use, *sides)}),
                     [before, shown.printed, after],
                     "\n".join(f"{use.document}\t{use.offset}\t{use.printed}" for use in uses[:_PLACES]),
@@ -183,6 +192,11 @@ class Profiler:
                 wordings[key] = use, left, right
                 sites[use.site] += bool(use.site)
         return list(wordings.values())
+
+    def _vouched(self, ruled: Sequence[Use]) -> dict[str, int]:
+        vouching = [use for use in ruled if VOUCHED in use.marks]
+        kinds = sorted({use.kind for use in ruled})
+        return {kind: len(self._independent([use for use in vouching if use.kind == kind])) for kind in kinds}
 
     def _called(self, use: Use, left: Words, right: Words) -> Sequence[str]:
         if use.sense == NOUN:

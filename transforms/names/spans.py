@@ -40,6 +40,10 @@ _PERSONAL_TITLES = frozenset(
     Professor Professors Representative Reverend Secretary Senator Senators Sergeant Sir Speaker
     """.split()  # noqa: SIM905
 )
+_CALENDAR = frozenset(
+    """January February March April May June July August September October November December Monday Tuesday
+    Wednesday Thursday Friday Saturday Sunday""".split()  # noqa: SIM905
+)
 _LINK = re.compile(
     r"(?P<and> (?:and|or)(?: the)? |['’]s )|(?P<of> (?:of|for|&)(?: the)? )|(?P<nickname> [\"“]|[\"”] )"
     r"|(?P<in> (?:in|at|by|as|with|from|on)(?: the)? )"
@@ -86,6 +90,8 @@ def name_atoms(text: str) -> list[Atom]:
         start, end = found.span()
         if found[0] in _ABBREVIATED and text[end : end + 1] == ".":
             after_title = end + 2
+        elif found[0] in _CALENDAR:
+            continue
         elif start == after_title or not opens_sentence(text, start):
             atoms.append(Atom(start, end, ""))
         elif (first := found[0].partition(" ")[0]).lower() not in FUNCTION_WORDS or first[1:].isupper():
@@ -119,11 +125,22 @@ def name_spans(text: str, atoms: list[Atom], ordinary: Container[str]) -> Iterat
             if last == min(len(atoms), number + _MAX_ATOMS):
                 break
             following = atoms[last]
-            if following.start - end > 12 or not link_of(text[end : following.start]):
+            link = following.start - end <= 12 and link_of(text[end : following.start])
+            if not link or (
+                link in (AND, IN)
+                and not _may_join(text, end, following, ordinary)
+                and (link == IN or last > number + 1)
+            ):
                 break
             end = following.end
             if following.marks != QUOTED:  # Only a nickname has the rest of a name on both sides.
                 yield Span(start, end, number, last, marks)
+
+
+def _may_join(text: str, end: int, following: Atom, ordinary: Container[str]) -> bool:
+    """ "Oslo in Norway" is no name, but "Night in Bangkok" may be."""
+    words = text[text.rfind(" ", 0, end) + 1 : end], text[following.start : following.end].partition(" ")[0]
+    return any(word.lower() in ordinary for word in words)
 
 
 def _parts(words: list[str], whole: Span, ordinary: Container[str]) -> Iterator[Span]:

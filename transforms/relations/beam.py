@@ -37,14 +37,14 @@ class StatementReader:
     budget: int
 
 
-class DrawPool(beam.PTransform):
-    """Statements to one Pool."""
+class DrawPool(Composite):
+    """Collections of Statements to one Pool."""
 
     def __init__(self, claims: Mapping[str, Sequence[Claim]]) -> None:
         super().__init__()
         self._sizes = {name: reading.POOL_STATEMENTS // len(claims) for name in claims if claims[name]}
 
-    def expand(self, statements: beam.PCollection) -> beam.PCollection:
+    def expand(self, statements: tuple[beam.PCollection, ...]) -> beam.PCollection:
         return (
             statements | Summarise(_offer, self._sizes) | "Lists" >> beam.Map(lambda summary: summary.lists)
         )

@@ -75,15 +75,18 @@ class ReadDataset(beam.PTransform):
         return begin | Spread(self._parts) | "Read" >> beam.FlatMapTuple(lambda d, number: d.read(number))
 
 
-class WriteDataset(beam.PTransform):
-    """Spills records by `key`, and gives each partition's number once it can be read."""
+class WriteDataset(Composite):
+    """Stores records by `key`, and gives each partition's number once it can be read.
+
+    It takes a collection, or a tuple of them: the direct runner would flatten those in the driver's memory.
+    """
 
     def __init__(self, dataset: Dataset[Any], key: Key | None = None) -> None:
         super().__init__()
         self._dataset = dataset
         self._key: Key = key or (lambda _: 0)
 
-    def expand(self, records: beam.PCollection) -> beam.PCollection:
+    def expand(self, records: beam.PCollection | tuple[beam.PCollection, ...]) -> beam.PCollection:
         dataset, key = self._dataset, self._key
         if dataset.partitions > MAX_FAN_OUT:
             coarse = Dataset(files.join(dataset.folder, SCRATCH), dataset.record_type, MAX_FAN_OUT)
@@ -95,10 +98,14 @@ class WriteDataset(beam.PTransform):
                 | "Reread" >> beam.FlatMap(lambda i: coarse.read(i))
             )
         addresses = tuple[int, Any]
-        segments = records | beam.ParDo(_WriteSegments(dataset, key)).with_output_types(addresses)
+        inputs = records if isinstance(records, tuple) else (records,)
+        segments = [
+            each | f"Write{number}" >> beam.ParDo(_WriteSegments(dataset, key)).with_output_types(addresses)
+            for number, each in enumerate(inputs)
+        ]
         blanks = [(partition, None) for partition in range(dataset.partitions)]
-        every = records.pipeline | beam.Create(blanks, reshuffle=False).with_output_types(addresses)
-        return (every, segments) | beam.Flatten() | beam.GroupByKey() | beam.Map(_commit, dataset)
+        every = inputs[0].pipeline | beam.Create(blanks, reshuffle=False).with_output_types(addresses)
+        return (every, *segments) | beam.Flatten() | beam.GroupByKey() | beam.Map(_commit, dataset)
 
 
 class _WriteSegments(beam.DoFn):

@@ -10,6 +10,7 @@ from apache_beam.transforms.window import GlobalWindows
 from apache_beam.utils.windowed_value import WindowedValue
 
 from transforms.storage import files
+from transforms.storage.beam import Composite
 
 THOUSANDTHS = 1_000
 """Fractions are summed in these, since a sum of floats would depend on its order."""
@@ -49,19 +50,24 @@ def _lowest(entries: list[Any], limit: int) -> list[Any]:
     return sorted(dict(entries).items(), key=lambda entry: entry[0])[:limit]
 
 
-class Summarise(beam.PTransform):
-    """Calls `add` with a Summary, each element, and any `argument` or side input. Gives one Summary."""
+class Summarise(Composite):
+    """Calls `add` with a Summary, each element, and any `argument` or side input. Gives one Summary.
 
-    def __init__(self, add: Callable[..., None], argument: object = None) -> None:
+    It takes a collection, or a tuple of them.
+    """
+
+    def __init__(self, add: Callable[..., object], argument: object = None) -> None:
         super().__init__(f"Summarise({add.__name__})")
         self._add, self._argument = add, argument
 
-    def expand(self, elements: beam.PCollection) -> beam.PCollection:
-        return elements | beam.ParDo(_Add(self._add), self._argument) | beam.CombineGlobally(_Merge())
+    def expand(self, elements: beam.PCollection | tuple[beam.PCollection, ...]) -> beam.PCollection:
+        inputs = enumerate(elements if isinstance(elements, tuple) else (elements,))
+        parts = [each | f"Add{n}" >> beam.ParDo(_Add(self._add), self._argument) for n, each in inputs]
+        return (parts | beam.Flatten() if parts[1:] else parts[0]) | beam.CombineGlobally(_Merge())
 
 
 class _Add(beam.DoFn):
-    def __init__(self, add: Callable[..., None]) -> None:
+    def __init__(self, add: Callable[..., object]) -> None:
         self._add = add
 
     def start_bundle(self) -> None:
@@ -76,16 +82,14 @@ class _Add(beam.DoFn):
 
 
 class WriteSummary(beam.PTransform):
-    """Merges Summaries into one file, which `read_summary` reads."""
+    """Stores the one Summary where `read_summary` reads it."""
 
     def __init__(self, folder: str) -> None:
         super().__init__()
         self._path = _path(folder)
 
-    def expand(self, summaries: beam.PCollection) -> beam.PCollection:
-        path = self._path
-        merged = summaries | beam.CombineGlobally(_Merge())
-        return merged | "Write" >> beam.Map(lambda summary: files.write_json(path, summary.as_json()))
+    def expand(self, summary: beam.PCollection) -> beam.PCollection:
+        return summary | beam.Map(lambda one, path: files.write_json(path, one.as_json()), self._path)
 
 
 class _Merge(beam.CombineFn):
