@@ -58,7 +58,9 @@ def learn(job: Job, profiles: StepOutput, earlier: StepOutput | None = None) -> 
             _ = readings | "WriteReadings" >> WriteDataset(step.dataset(Reading))
             _ = readings | Summarise(_count) | WriteSummary(step.folder)
             _ = rejects | WriteRejects(step.folder)
-        lesson = sample | beam.Map(appraisal.learn, AsSingleton(blocks | DrawExamples()), AsList(readings), focus, meaning, verdicts)
+        lesson = sample | beam.Map(
+            appraisal.learn, AsSingleton(blocks | DrawExamples()), AsList(readings), focus, meaning, verdicts
+        )
         partitions = pipeline | Spread(range(profiles.partitions))
         appraisals = partitions | AppraiseTerms(profiles.dataset(path, ProfileBlock), lesson)
         _ = appraisals | "WriteAppraisals" >> WriteDataset(step.dataset(Appraisal), lambda each: each.fact_id)

@@ -169,14 +169,13 @@ def _join_pairs(links: list[_Link]) -> list[NounPhrase]:
     for position, link in enumerate(links):
         phrase = link.phrase
         names = bool(items) and phrase.kind == items[-1].kind == "proper" and phrase.first == phrase.head
-        if not (names and link.conjunction == "and" and not link.mark and phrase.first == items[-1].end + 1):
-            items.append(phrase)
-            continue
-        pair = (items[-1].head, phrase.end)
-        if position + 1 < len(links) and links[position + 1].mark:
-            items[-1] = replace(items[-1], end=phrase.end, pair=pair)
+        follows_and = (
+            names and link.conjunction == "and" and not link.mark and phrase.first == items[-1].end + 1
+        )
+        if follows_and and position + 1 < len(links) and links[position + 1].mark:
+            items[-1] = replace(items[-1], end=phrase.end)
         else:
-            items[-1:] = [replace(items[-1], pair=items[-1].pair or pair), replace(phrase, pair=pair)]
+            items.append(phrase)
     return items
 
 

@@ -57,8 +57,6 @@ class NounPhrase:
     kind: str
     """proper, common or pronoun."""
     qualifier: "NounPhrase | None" = None
-    pair: tuple[int, int] | None = None
-    """The span of an "A and B" that may be one name, of which this is a half or the whole."""
 
 
 @dataclass(frozen=True)

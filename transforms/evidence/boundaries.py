@@ -28,7 +28,10 @@ def measure(view: TermView) -> Measures:
     wholes = (members.linked(profiles, WHOLE) / wordings).tocsr().minimum(1)
     parts, tails = (members.linked(profiles, role).minimum(1) for role in (PART, TAIL))
     whole = members.whole[:, None]
-    return {sign: profiles.signs[:, [column]] for column, sign in enumerate(SIGNS)} | {
+    signs = {sign: profiles.signs[:, [column]] for column, sign in enumerate(SIGNS)}
+    return signs | {
+        # In "the DNS protocol" a name qualifies a noun, and is a protocol all the same.
+        "attribute": signs["attribute"] * ~view.called,
         "whole": np.ones((1, 1), np.float32),
         "in_a_name": largest(wholes, whole) * (1 - is_noun),
         "in_a_member": largest(wholes, members.chances * np.sqrt(whole)),

@@ -22,5 +22,5 @@ def measure(view: TermView) -> Measures:
         "many_contexts": contexts * wordings,
         "contexts_alone": contexts * ~view.sampled,
         "attested": wordings,
-        "called": np.array([[name in term.called for name in view.classes] for term in terms], np.float32),
+        "called": view.called.astype(np.float32),
     }

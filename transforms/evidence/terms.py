@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,3 +32,8 @@ class TermView:
     """The student's log odds."""
     members: Members
     precedent: Precedent
+
+    @cached_property
+    def called(self) -> NDArray[np.bool_]:
+        """Whether the class's name stands next to it."""
+        return np.array([[name in term.called for name in self.classes] for term in self.profiles.terms])

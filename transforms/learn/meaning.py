@@ -84,7 +84,7 @@ def meaning_of(sections: Sequence[ClassFocus], models: Models) -> Meaning:
         vectors.append(vector / np.linalg.norm(vector))
         nearness.append(np.exp(_SHARPNESS * (similarities - 1)))
     named = np.array(nearness).T
-    # A university is an organization, though the two words are not alike. Another class's own word is less so.
+    # A university is an organization, though the words are not alike. Another class's own word is less so.
     narrower = (_NARROWER * (broader @ named - _CHANCE_FILLING)).clip(max=_MOST_FOR_NARROWER)
     narrower *= 1 - _TAKEN * named.max(1, keepdims=True).clip(max=1)
     return Meaning(np.array(vectors).T.round(4), np.maximum(named, narrower).astype(np.float32).round(4))

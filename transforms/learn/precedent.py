@@ -52,7 +52,7 @@ def learn_precedent(examples: Profiles, classes: list[str], believed: Members) -
     weights = np.where(is_found, np.clip(_EXAMPLES_WEIGHT / np.maximum(counts, 1), 1, 40), 1) * np.minimum(
         1, documents / 3
     )
-    # Rules find frequent names more readily. A feature for each band of frequency takes that up, and is then dropped.
+    # Rules find frequent names more readily. A feature for each band takes that up, and is then dropped.
     bands = np.minimum(np.log2(documents[:, 0]).astype(int), _BANDS - 1)
     frequency = sparse.csr_array(3 * np.eye(_BANDS, dtype=np.float32)[bands])
     student = train_student(

@@ -44,7 +44,7 @@ def train_student(
     importance: Floats | None = None,
     nuisance: sparse.csr_array | None = None,
 ) -> Student:
-    """`targets` has each term's chance for each class. `nuisance` has features that serve only in training."""
+    """`targets` has each term's chance for each class. The features in `nuisance` serve only training."""
     features = _features(examples, neighbours)
     columns, terms = np.unique(features.indices, return_counts=True)
     columns = columns[terms >= _MIN_TERMS_A_FEATURE].astype(np.int64)

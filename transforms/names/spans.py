@@ -33,12 +33,15 @@ _ATOM = re.compile(
 )
 _SENTENCE_ENDS = (". ", "\n", ": ", "! ", "? ", '." ', '. "', '\n"', ".” ", ". “", ".) ")
 _ABBREVIATED = frozenset((*ABBREVIATIONS, "Rep", "Pres", "Sgt", "Adm", "Maj", "Hon"))
-_PERSONAL_TITLES = frozenset(
-    """Admiral Ambassador Archbishop Bishop CEO CFO COO CTO Captain Cardinal Chairman Chairwoman Chancellor
-    Coach Colonel Commissioner Congressman Congresswoman Dame Director Doctor Dr Emperor Executive Founder
-    General Governor Judge Justice Lieutenant Mayor Minister Miss Mr Mrs Ms Officer Premier President
-    Professor Professors Representative Reverend Secretary Senator Senators Sergeant Sir Speaker
-    """.split()  # noqa: SIM905
+_OFFICES = frozenset(
+    """Ambassador Archbishop CEO CFO COO CTO Chairman Chairwoman Chancellor Commissioner Congressman
+    Congresswoman Founder Governor Mayor Minister Officer President Professor Professors Representative
+    Secretary Senator Senators""".split()  # noqa: SIM905
+)
+"""Titles that are never inside a name, as "General" is in "Boston General Hospital"."""
+_PERSONAL_TITLES = _OFFICES | frozenset(
+    """Admiral Bishop Captain Cardinal Coach Colonel Dame Director Doctor Dr Emperor Executive General Judge
+    Justice Lieutenant Miss Mr Mrs Ms Premier Reverend Sergeant Sir Speaker""".split()  # noqa: SIM905
 )
 _CALENDAR = frozenset(
     """January February March April May June July August September October November December Monday Tuesday
@@ -52,6 +55,7 @@ _LINK = re.compile(
 _NUMBER_AFTER = re.compile(r" (?:\d{4}|\d\d?)\b(?![.,]\d)")
 _NUMBER_BEFORE = re.compile(r"(?<![\w.,–-])(?:\d{1,4}|\d+(?:st|nd|rd|th)) $")
 _ORDINAL_ENDS = ("th ", "st ", "nd ", "rd ")
+_PARTICIPLE = re.compile(r"(?<=\w)-(?:[a-z]+ed|born|built|made|run) ")
 _SUFFIX = re.compile(r"(?<=\w)-[a-z]{4,}$")
 
 
@@ -88,7 +92,9 @@ def name_atoms(text: str) -> list[Atom]:
             atoms.append(Atom(found.start(1), found.start(1) + len(found[1].rstrip(",.;:")), QUOTED))
             continue
         start, end = found.span()
-        if found[0] in _ABBREVIATED and text[end : end + 1] == ".":
+        if "-" in found[0] and (participle := _PARTICIPLE.search(text, start, end)):
+            atoms += Atom(start, participle.start(), ""), Atom(participle.end(), end, "")
+        elif found[0] in _ABBREVIATED and text[end : end + 1] == ".":
             after_title = end + 2
         elif found[0] in _CALENDAR:
             continue
@@ -111,6 +117,11 @@ def name_spans(text: str, atoms: list[Atom], ordinary: Container[str]) -> Iterat
         if len(words) > 1:
             marks += TITLED * (not _PERSONAL_TITLES.isdisjoint(words[:-1]))
             yield from _parts(words, Span(start, end, number, number, marks), ordinary)
+            if not _OFFICES.isdisjoint(words[1:-1]):
+                continue
+        if words[-1] in _OFFICES:
+            yield Span(start, end, number, number, marks + TITLED * (TITLED not in marks))
+            continue
         yield Span(start, end, number, number, marks)
         if "-" in words[-1] and (suffix := _SUFFIX.search(text, start, end)):
             yield Span(start, suffix.start(), number, number, marks)
@@ -126,10 +137,15 @@ def name_spans(text: str, atoms: list[Atom], ordinary: Container[str]) -> Iterat
                 break
             following = atoms[last]
             link = following.start - end <= 12 and link_of(text[end : following.start])
-            if not link or (
-                link in (AND, IN)
-                and not _may_join(text, end, following, ordinary)
-                and (link == IN or last > number + 1)
+            is_office = text[following.start : following.end].rpartition(" ")[2] in _OFFICES
+            if (
+                not link
+                or is_office
+                or (
+                    link in (AND, IN)
+                    and not _may_join(text, end, following, ordinary)
+                    and (link == IN or last > number + 1)
+                )
             ):
                 break
             end = following.end

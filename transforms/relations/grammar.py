@@ -78,7 +78,9 @@ def _is_not_only(token: "Token") -> bool:
 def seems_hedged(statement: Statement) -> bool:
     """For a sentence that is not parsed."""
     words = near_arguments(statement.skeleton).replace("n ' t", " not")
-    words = re.sub(r"\bnot only\b|\b(?:in|of|on|last|since|until|by|early|late|mid|\d+) may\b|\bmay \d", "", words)
+    words = re.sub(
+        r"\bnot only\b|\b(?:in|of|on|last|since|until|by|early|late|mid|\d+) may\b|\bmay \d", "", words
+    )
     return any(map(_HEDGE.fullmatch, words.split())) or bool(
         re.search(r"\b(?:agree[sd]?|offered) to\b", words)
     )

@@ -31,6 +31,18 @@ def test_each_reading_of_a_name_is_proposed(text, wanted):
     assert wanted <= names(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("It thanked Norlen CEO Ida Brandt.", {"Norlen", "Ida Brandt"}),
+        ("Then Ida Brandt is Mayor of Oslo.", {"Ida Brandt", "Mayor", "Oslo"}),
+        ("It bought Oslo-based Norlen.", {"Oslo", "Norlen"}),
+    ],
+)
+def test_no_name_runs_across_an_office_or_a_participle(text, wanted):
+    assert names(text) == wanted
+
+
 def test_a_function_word_that_opens_a_sentence_is_no_name():
     assert names("In Oslo it rains. The Tarn is high. However, we go.") == {"Oslo", "Tarn"}
 
