@@ -31,6 +31,9 @@ SOURCES = list(WORDS)
 IS_GATE = np.array([source in boundaries.WORDS for source in SOURCES])
 # Gold lists miss right facts, and mark one boundary where several would do, so a hit weighs more than a miss.
 RIGHT_WEIGHT = {"class": 1.6, "relation": 1.5}
+LEAST = {"restated": 0.3, "support": 0.1, "pmi": 0.1, "lead": 0.1, "shortfall": 0}
+"""Evidence for a fact must not count against it, whatever these sets happen to show."""
+ARGUMENT_POWER = 0.05, 0.6
 PENALTY = 1.0
 LIGHT = 1.0
 SET_WEIGHT = 3_000
@@ -128,13 +131,15 @@ def fit(tables: list[Table], dropped: set[str]) -> dict[str, np.ndarray]:
 
     clues, right, weight = thinned(*gather("class"))
 
+    bounds = [(LEAST.get(source), None) for source in SOURCES]
+
     def class_loss(fitted):
         holds, whole = class_chances(clues, fitted)
         loss, slope = loss_and_slope(holds * whole, right, weight)
         gradient = np.where(IS_GATE, (slope * (1 - whole)) @ clues, (slope * (1 - holds)) @ clues)
         return loss + PENALTY * fitted @ fitted, gradient + 2 * PENALTY * fitted
 
-    of_classes = minimize(class_loss, np.zeros(len(SOURCES)), jac=True, method="L-BFGS-B").x
+    of_classes = minimize(class_loss, np.zeros(len(SOURCES)), jac=True, bounds=bounds).x
     of_classes[SOURCES.index("value")] = VALUE_LOG_ODDS
     clues, right, weight, arguments = gather("relation", lambda t: argument_log_chances(t, of_classes))
 
@@ -144,7 +149,7 @@ def fit(tables: list[Table], dropped: set[str]) -> dict[str, np.ndarray]:
         gradient = np.r_[(slope * (1 - holds)) @ clues, slope @ arguments]
         return loss + PENALTY * fitted @ fitted, gradient + 2 * PENALTY * fitted
 
-    bounds = [(None, None)] * len(SOURCES) + [(0.05, 1)]
+    bounds = [*bounds, ARGUMENT_POWER]
     start = np.r_[np.zeros(len(SOURCES)), 0.5]
     return {"class": of_classes, "relation": minimize(relation_loss, start, jac=True, bounds=bounds).x}
 

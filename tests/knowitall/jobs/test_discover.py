@@ -82,7 +82,8 @@ def test_every_fact_adds_up_and_has_evidence_at_its_offsets(request, method):
     evidence = table(folder, "evidence")
     assert {row["fact_id"] for row in evidence} == facts.keys()
     for row in evidence:
-        assert row["sentence"] in WORLD.texts[int(row["url"].rpartition("/")[2])]
+        text = WORLD.texts[int(row["url"].rpartition("/")[2])]
+        assert all(sentence in text for sentence in row["sentence"].split(" … "))
         assert all(
             name in row["sentence"][row["start"] : row["end"]] for name in facts[row["fact_id"]]["arguments"]
         )
