@@ -109,7 +109,12 @@ def facts_run(path, facts=FACTS, generation=1):
         for name, seeds in (("City", (("Paris",), ("Sampa",))), ("Country", ()), ("capitalOf", ()))
     }
     cycles = [CycleSummary(n, name, 50 * n, 9 // n, 3, n - 1, 3 / n) for n in (1, 2) for name in predicates]
-    settings = {"focus": {"classes": {"City": {}, "Country": {}}, "relations": {"capitalOf": {"arguments": ["City", "Country"]}}}}
+    settings = {
+        "focus": {
+            "classes": {"City": {}, "Country": {}},
+            "relations": {"capitalOf": {"arguments": ["City", "Country"]}},
+        }
+    }
     (path / "learned.rules").write_text('rule "the mayor of <X>"\n')
     return _finish(path, "discover", settings, generation=generation, predicates=predicates, cycles=cycles)
 

@@ -3,7 +3,7 @@
 import io
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
@@ -153,10 +153,10 @@ class Profiler:
             wordings = self._independent(every)
             uses, sense = [use for use, _, _ in wordings], every[0].sense
             name = commonest(use.name or use.printed for use in every)[0] if every[1:] else _name(every[0])
-            links += [(len(terms), *link) for link in _links(name, wordings)]
             signs.append(signs_of(name, uses, ordinary))
             # What a rule matched is the rule's evidence, and must not count twice.
             places = {use[2:4] for use in ruled}
+            links += [(len(terms), *link) for link in _links(name, wordings, places)]
             contexts.append(
                 [f for each in wordings if each[0][2:4] not in places for f in context_features(*each)]
             )
@@ -209,11 +209,15 @@ def _name(use: Use) -> str:
     return use.name or use.printed
 
 
-def _links(name: str, wordings: Sequence[tuple[Use, Words, Words]]) -> Iterator[tuple[int, int]]:
+def _links(
+    name: str, wordings: Sequence[tuple[Use, Words, Words]], ruled: Container[object]
+) -> Iterator[tuple[int, int]]:
     parts = parts_of(name, wordings[0][0].sense)
     others = [(PART, part) for part in parts] + [(TAIL, part) for part in parts[:1]]
     for use, left, right in wordings:
         others += [(WHOLE, whole) for whole in wholes_of(use)]
+        if use[2:4] in ruled:
+            continue
         if use.beside:
             others += [(BESIDE, item) for item in use.beside.split("|")]
             continue
