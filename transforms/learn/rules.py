@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from schemas.focus import Focus
 from transforms.language.words import FUNCTION_WORDS
@@ -19,13 +19,11 @@ MAX_RULES = 100
 _MIN_FACTS = 3
 # A context starts with this many failures, so that a rare one needs a clean record.
 _ASSUMED_FAILURES = 1
-_BEFORE = re.compile(r"\b(?:[a-z]+ ){1,2}$")
-_AFTER = re.compile(r"(?: [a-z]+\b){1,2}")
 _BETWEEN = re.compile(r"<([01])>((?: [a-z]+){1,6}) <[01]>")
 
 
 def class_rules(sample: Sample, lesson: Lesson, focus: Focus) -> str:
-    contexts = [list(_contexts(*term.quotation)) for term in sample.profiles.terms]
+    contexts = [term.phrases for term in sample.profiles.terms]
     return "".join(
         _rules(
             focus,
@@ -34,13 +32,6 @@ def class_rules(sample: Sample, lesson: Lesson, focus: Focus) -> str:
         )
         for name, chances in zip(lesson.classes, lesson.opinion.likeness.T.tolist(), strict=True)
     )
-
-
-def _contexts(before: str, _: str, after: str) -> Iterator[str]:
-    if left := _BEFORE.search(before[-30:]):
-        yield f"{left[0]}X"
-    if right := _AFTER.match(after):
-        yield f"X{right[0]}"
 
 
 def relation_rules(pool: Mapping[str, Sequence[Statement]], answers: Answers, focus: Focus) -> str:

@@ -44,6 +44,12 @@ def sides_of(use: Use) -> tuple[Words, Words]:
     return words_before(use.left, bool(use.before)), words_after(use.right, bool(use.after))
 
 
+def phrases_of(left: Words, right: Words) -> list[str]:
+    """The two words on each side, as a focus's contexts are written."""
+    sides = ((left[-2:], "{} X"), (right[:2], "X {}"))
+    return [form.format(" ".join(words)) for words, form in sides if "".join(words).isalpha()]
+
+
 def context_features(use: Use, left: Words, right: Words) -> list[str]:
     one, two = " ".join(left[-1:]), " ".join(left[-2:])
     first, second = " ".join(right[:1]), " ".join(right[:2])

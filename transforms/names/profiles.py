@@ -19,7 +19,14 @@ from transforms.language.words import normal_name
 from transforms.models.encoder import Floats, Integers
 from transforms.models.filler import load_vocabulary
 from transforms.names.boundaries import SIGNS, parts_of, signs_of, stands_free, wholes_of
-from transforms.names.contexts import Words, context_features, quotation, sides_of, spelling_features
+from transforms.names.contexts import (
+    Words,
+    context_features,
+    phrases_of,
+    quotation,
+    sides_of,
+    spelling_features,
+)
 from transforms.names.uses import LISTED, NAME, NOUN, RULE, VOUCHED, Use
 
 COLUMNS = 2**22
@@ -28,6 +35,7 @@ BESIDE, WHOLE, PART, TAIL = range(4)
 
 _SPELLING_WEIGHT = 0.4
 _PLACES = 8
+_PHRASED = 3
 
 
 class Term(NamedTuple):
@@ -45,6 +53,8 @@ class Term(NamedTuple):
     """One use: the words before it, itself, and those after it."""
     places: str
     """Of some uses: a line each, with the document, the offset and the printed form."""
+    phrases: list[str]
+    """Some that it stands in, such as "mayor of X", other than those of rules."""
 
 
 @dataclass(frozen=True)
@@ -157,9 +167,8 @@ class Profiler:
             # What a rule matched is the rule's evidence, and must not count twice.
             places = {use[2:4] for use in ruled}
             links += [(len(terms), *link) for link in _links(name, wordings, places)]
-            contexts.append(
-                [f for each in wordings if each[0][2:4] not in places for f in context_features(*each)]
-            )
+            unruled = [each for each in wordings if each[0][2:4] not in places]
+            contexts.append([feature for each in unruled for feature in context_features(*each)])
             shown = max(
                 uses, key=lambda use: (use[2:4] in places, use.offset == "0", stands_free(use), not use.name)
             )
@@ -175,6 +184,7 @@ class Profiler:
                     sorted({kind for use, *sides in wordings for kind in self._called(use, *sides)}),
                     [before, shown.printed, after],
                     "\n".join(f"{use.document}\t{use.offset}\t{use.printed}" for use in uses[:_PLACES]),
+                    sorted({phrase for _, *sides in unruled[:_PHRASED] for phrase in phrases_of(*sides)}),
                 )
             )
         spellings = hashed([spelling_features(term.name, term.sense) for term in terms])
