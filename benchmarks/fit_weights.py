@@ -30,10 +30,10 @@ from transforms.language.words import normal_name
 SOURCES = list(WORDS)
 IS_GATE = np.array([source in boundaries.WORDS for source in SOURCES])
 # Gold lists miss right facts, and mark one boundary where several would do, so a hit weighs more than a miss.
-RIGHT_WEIGHT = {"class": 1.6, "relation": 1.5}
+RIGHT_WEIGHT = {"class": 1.9, "relation": 2.4}
 LEAST = {"restated": 0.3, "support": 0.1, "pmi": 0.1, "lead": 0.1, "shortfall": 0}
 """Evidence for a fact must not count against it, whatever these sets happen to show."""
-ARGUMENT_POWER = 0.05, 0.6
+ARGUMENT_POWER = 0.05, 0.65
 PENALTY = 1.0
 LIGHT = 1.0
 SET_WEIGHT = 3_000

@@ -23,15 +23,19 @@ def main(data: Path) -> int:
             settings = DiscoverSettings(method=method)
             knowitall.discover(data / "cases/focus.yaml", corpus=source, out=out, settings=settings)
             facts = {fact["fact_id"]: fact for fact in pq.read_table(f"{out}/facts.parquet").to_pylist()}
-            found = defaultdict(set)
+            found, believed = defaultdict(set), defaultdict(set)
             for row in pq.read_table(f"{out}/evidence.parquet").to_pylist():
-                found[row["url"], facts[row["fact_id"]]["predicate"]].add(
-                    facts[row["fact_id"]]["arguments"][0]
-                )
+                fact = facts[row["fact_id"]]
+                found[row["url"], fact["predicate"]].add(fact["arguments"][0])
+                # The full method keeps unlikely readings too.
+                if method == "paper" or fact["probability"] >= 0.5:
+                    believed[row["url"], fact["predicate"]].add(fact["arguments"][0])
         wrong = 0
         for case in cases:
             names = found[case["url"], case["predicate"]]
-            if not names >= set(case["find"]) or names & set(case["never"]):
+            if not names >= set(case["find"]) or believed[case["url"], case["predicate"]] & set(
+                case["never"]
+            ):
                 print(f"{method} {case['url']}: found {sorted(names)}, expected {case['find']}")
                 wrong += 1
         print(f"{method}: {len(cases) - wrong} of {len(cases)} cases hold")

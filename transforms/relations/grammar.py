@@ -20,6 +20,9 @@ _HEDGE = re.compile(
 _PLANNED = re.compile(
     r"agree[sd]?|agreement|offer(?:s|ed)?|bid|deal|declined|set|about|aim(?:s|ed)?|mov(?:es|ed)"
 )
+_SAYING = re.compile(
+    r"(?:report|claim|rumou?r|suggestion|allegation|speculation|idea|belief)s?|stor(?:y|ies)|news"
+)
 _QUALIFYING = ("aux", "auxpass", "neg", "mark", "advmod", "amod", "acomp")
 _DEPENDENT = ("xcomp", "ccomp", "acl", "pcomp", "prep", "dobj", "nsubj", "nsubjpass", "pobj")
 _SHARED = ("conj", "appos")
@@ -66,7 +69,9 @@ def _is_hedged(token: "Token") -> bool:
         is_infinitive = any(child.lower_ == "to" and child.dep_ == "aux" for child in token.children)
         if is_infinitive and _PLANNED.fullmatch(token.head.lower_):
             return True
-        if (token.dep_ not in _DEPENDENT and not is_infinitive) or token.head == token:
+        # The parser takes the clause in "reports that A bought B" for a relative one.
+        is_content = token.dep_ == "relcl" and _SAYING.fullmatch(token.head.lower_)
+        if not (token.dep_ in _DEPENDENT or is_infinitive or is_content) or token.head == token:
             return False
         token = token.head
 

@@ -22,6 +22,7 @@ classes:
 """
 NOTES = [
     "He was given metformin for two years, and then insulin.",
+    "Her doctor prescribed insulin, and stopped the metformin.",
     "The clinic stocks drugs such as statins. A statin was prescribed in 2019.",
     "Tests such as magnetic resonance imaging (MRI) were ordered. The MRI showed nothing.",
     "Senator Ida Brandt flew from Chicago to Denver.",
@@ -44,7 +45,7 @@ relations:
 NEWS = [
     "Harlix bought Pemberly for $1.5 billion in March 2021.",
     "In March 2021, Harlix paid $1,500 million to acquire Pemberly.",
-    "The software maker Oskara was taken over by Trendal last spring.",
+    "The software maker Oskara was taken over by Trendal.",
     "Wyndam plans to buy Corlis.",
     "Ebbrook did not buy Fenmore.",
     "Galtero is a company that makes pumps. It is based in Boston.",

@@ -79,6 +79,7 @@ def test_the_evidence_skips_what_lies_between_a_name_and_its_pronoun(statements)
         ("Acme has agreed to buy Borel.", True),
         ("If Acme buys Borel, prices rise.", True),
         ("They denied that Acme bought Borel.", True),
+        ("Claims that Acme bought Borel are untrue.", True),
         ("Acme's proposed purchase of Borel is large.", True),
     ],
 )
