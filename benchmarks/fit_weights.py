@@ -112,6 +112,10 @@ def thinned(clues: np.ndarray, right: np.ndarray, weight: np.ndarray) -> tuple[n
     return clues[drawn].astype(float), right[drawn], weight[drawn] / chance[drawn]
 
 
+def bounds_for(clues: np.ndarray) -> list[tuple[float | None, None]]:
+    return [(LEAST.get(s) if occurs else None, None) for s, occurs in zip(SOURCES, clues.any(0), strict=True)]
+
+
 def fit(tables: list[Table], dropped: set[str]) -> dict[str, np.ndarray]:
     """The weights of classes' clues; and those of relations', with the power of their arguments last."""
     kept = np.array([source not in dropped for source in SOURCES])
@@ -131,7 +135,7 @@ def fit(tables: list[Table], dropped: set[str]) -> dict[str, np.ndarray]:
 
     clues, right, weight = thinned(*gather("class"))
 
-    bounds = [(LEAST.get(source), None) for source in SOURCES]
+    bounds = bounds_for(clues)
 
     def class_loss(fitted):
         holds, whole = class_chances(clues, fitted)
@@ -149,7 +153,7 @@ def fit(tables: list[Table], dropped: set[str]) -> dict[str, np.ndarray]:
         gradient = np.r_[(slope * (1 - holds)) @ clues, slope @ arguments]
         return loss + PENALTY * fitted @ fitted, gradient + 2 * PENALTY * fitted
 
-    bounds = [*bounds, ARGUMENT_POWER]
+    bounds = [*bounds_for(clues), ARGUMENT_POWER]
     start = np.r_[np.zeros(len(SOURCES)), 0.5]
     return {"class": of_classes, "relation": minimize(relation_loss, start, jac=True, bounds=bounds).x}
 
