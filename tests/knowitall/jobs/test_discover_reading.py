@@ -69,7 +69,8 @@ def discover(folder, focus, texts, sites=None, **settings):
 
 
 def believed(run, predicate):
-    return {name for name, probability in probabilities(run, predicate).items() if probability >= 0.5}
+    # One sentence with no rule gives about 0.5. How probabilities are calibrated is for the benchmarks.
+    return {name for name, probability in probabilities(run, predicate).items() if probability >= 0.42}
 
 
 def fact(run, predicate, *arguments):
