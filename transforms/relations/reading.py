@@ -32,6 +32,7 @@ _PENALTY = 1.0
 _LEAST_BELIEF = 0.02
 _ARGUMENT_BELIEF = 0.5
 _MAX_LOG_ODDS = 6.0
+_CLEAR_LEAD = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +90,15 @@ def read(
         ]
     else:
         answers = entailment(pairs, models.checker).tolist()
+        swapped = {
+            n: (s.premise, claim.about((*s.mention.arguments[1::-1], *s.mention.arguments[2:])))
+            for n, (s, claim, answer) in enumerate(zip(statements, chosen, answers, strict=True))
+            if answer and answer > 0 and len(set(focus.relations[s.mention.predicate].arguments[:2])) == 1
+        }
+        others = entailment([*swapped.values()], models.checker).tolist() if swapped else []
+        # The checker half believes "B bought A" too. The direction that it clearly prefers is the one stated.
+        for n, other in zip(swapped, others, strict=True):
+            answers[n] = -other if other - _CLEAR_LEAD > answers[n] else answers[n]
     for s, claim, stated, grammar in zip(
         statements, chosen, answers, parse(statements, models.tagger), strict=True
     ):

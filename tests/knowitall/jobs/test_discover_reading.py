@@ -168,3 +168,10 @@ def test_a_server_can_be_the_reader_and_is_asked_nothing_twice(tmp_path):
         discover_again = {"runner": ONE, "settings": knowitall.DiscoverSettings(reader=server.url)}
         knowitall.discover(tmp_path / "focus.yaml", corpus=tmp_path / "text.jsonl", out=run, **discover_again)
         assert len(server.asked) == asked > 0
+
+
+def test_a_passive_is_not_believed_the_other_way_round(tmp_path):
+    focus = "classes: [Company]\nrelations: {bought: {arguments: [Company, Company], phrases: [acquired]}}"
+    text = "The chipmaker Quentis was taken over by Orlana Systems in 2019 for $2.1 billion."
+    found = probabilities(discover(tmp_path, focus, [text]), "bought")
+    assert found.get("Quentis | Orlana Systems", 0) < 0.3 < found["Orlana Systems | Quentis"]
