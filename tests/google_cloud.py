@@ -116,7 +116,7 @@ class GoogleCloud(ThreadingHTTPServer):
             return 200, b"", {"Location": session}
         key = query["upload"]
         self._uploads[key] += body
-        if headers["Content-Range"].endswith("/*"):
+        if not headers["Content-Range"].endswith(f"/{len(self._uploads[key])}"):
             return 308, b"", {"Range": f"bytes=0-{len(self._uploads[key]) - 1}"}
         return 200, self._store(base64.urlsafe_b64decode(key).decode(), self._uploads.pop(key))
 
