@@ -19,7 +19,7 @@ from transforms.learn.reader import Reading
 from transforms.learn.sample import Sample
 from transforms.learn.student import Student, train_student
 from transforms.learn.teacher import Opinion, opinion_of
-from transforms.models.encoder import Floats
+from transforms.models.encoder import Floats, Integers
 from transforms.names.members import Members
 from transforms.names.profiles import Profiles
 from transforms.names.uses import NOUN
@@ -44,6 +44,10 @@ class Lesson:
     student: Student
     precedent: Precedent
     judged: frozenset[tuple[str, int]]
+
+    def rows_of(self, profiles: Profiles) -> Integers:
+        """Each term's row in the sample, or -1."""
+        return np.array([self.rows.get(term[:2], -1) for term in profiles.terms], np.int64)
 
 
 def learn(
@@ -72,7 +76,7 @@ def learn(
 
 def first_guess(profiles: Profiles, lesson: Lesson) -> Members:
     """The terms that may be members, before their neighbours are heard."""
-    rows = np.array([lesson.rows.get(term[:2], -1) for term in profiles.terms], np.int64)
+    rows = lesson.rows_of(profiles)
     chances = special.expit(lesson.student.log_odds(profiles))
     chances[rows >= 0] = lesson.opinion.likeness[rows[rows >= 0]]
     trust = lesson.precedent.trust**2
@@ -82,7 +86,7 @@ def first_guess(profiles: Profiles, lesson: Lesson) -> Members:
 
 
 def measure(profiles: Profiles, lesson: Lesson, members: Members) -> Measures:
-    rows = np.array([lesson.rows.get(term[:2], -1) for term in profiles.terms], np.int64)
+    rows = lesson.rows_of(profiles)
     opinion, sampled = lesson.opinion, (rows >= 0)[:, None]
     answer, lead, likeness, named = (
         a[rows] * sampled for a in (opinion.answer, opinion.lead, opinion.likeness, lesson.names_class)
