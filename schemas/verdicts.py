@@ -1,8 +1,8 @@
-"""verdicts.json: what a person accepted or rejected, and which facts were drawn at random for it."""
+"""verdicts.json: what a person accepted, rejected or corrected, and what was drawn at random for it."""
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from schemas.codec import from_row, to_row
 from schemas.errors import InputError
@@ -10,14 +10,18 @@ from schemas.facts import Verdict
 from schemas.identity import name_key
 
 VERDICTS = "verdicts.json"
-VERDICTS_FORMAT = 1
+VERDICTS_FORMAT = 2
+"""Format 1 had no verdicts on records."""
 
 VerdictKey = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Stratum:
-    """The facts drawn from one band of probability. It is stored because rescoring moves judged facts."""
+    """The facts drawn from one band of probability. It is stored because rescoring moves judged facts.
+
+    For records, `predicate` is the class, and each of `drawn` has only the record's id.
+    """
 
     generation: int
     predicate: str
@@ -28,9 +32,41 @@ class Stratum:
 
 
 @dataclass(frozen=True, slots=True)
+class RecordValue:
+    """An attribute's value, with the fields of the same names in records.parquet."""
+
+    name: str
+    value: str
+    unit: str | None
+    text: str
+    start: int | None = None
+    """Null for a value from markup, and for a correction that has no single place in the page's text."""
+    end: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RecordVerdict:
+    """A person's judgement of a record or a lone value. It is whole without the run's tables."""
+
+    record_id: str
+    url: str
+    class_: str
+    found: tuple[RecordValue, ...]
+    """What extract had. Empty for a record that it missed."""
+    right: tuple[RecordValue, ...]
+    """What the record really has: the same if it was accepted, and nothing if it was rejected."""
+
+    @property
+    def accepted(self) -> bool:
+        """Whether extract had it right as it stood."""
+        return self.right == self.found
+
+
+@dataclass(frozen=True, slots=True)
 class Reviews:
     verdicts: tuple[Verdict, ...] = ()
     strata: tuple[Stratum, ...] = ()
+    records: tuple[RecordVerdict, ...] = ()
 
 
 def verdict_key(predicate: str, arguments: Sequence[str]) -> VerdictKey:
@@ -47,7 +83,7 @@ def parse_reviews(data: bytes) -> Reviews:
         row = json.loads(data)
         if row["format"] <= VERDICTS_FORMAT:
             reviews = from_row(Reviews, row)
-            return Reviews(tuple(standing(reviews.verdicts).values()), reviews.strata)
+            return replace(reviews, verdicts=tuple(standing(reviews.verdicts).values()))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"{VERDICTS}: the file is damaged. Restore it, or remove it to start anew."
