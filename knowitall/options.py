@@ -20,7 +20,7 @@ else:
     Subparsers = argparse._SubParsersAction
 
 _TINY_BYTES = 8_000
-_FIELDS = ("url", "title", "text", "html", "site")
+_FIELDS = ("url", "title", "text", "html", "site", "id")
 
 
 def add_command(
@@ -69,7 +69,7 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
         help="a file, folder or glob on any Beam file system; may be repeated",
     )
     for name in _FIELDS:
-        text = f"the JSON Lines or Parquet field with the {name} (default: {name})"
+        text = f"the JSON field or the column with the {name} (default: {name})"
         group.add_argument(f"--{name}-field", default=name, metavar="NAME", help=text)
     group.add_argument(
         "--max-document-mb",

@@ -19,7 +19,7 @@ class CorpusFile:
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
-    """How to read a corpus. The field names are those of JSON Lines and Parquet."""
+    """How to read a corpus. The field names are those of JSON objects and of tables' columns."""
 
     url_field: str = "url"
     title_field: str = "title"
@@ -31,6 +31,7 @@ class ReadOptions:
     """Of archives that label their pages' languages, keep only this one."""
     sample: float = 1.0
     """The share of the input to read."""
+    id_field: str = "id"
 
     def __post_init__(self) -> None:
         if self.language and not language_code(self.language):
@@ -64,6 +65,8 @@ class Page:
     """Whether form feeds in `text` separate numbered pages."""
     scanned_pages: tuple[int, ...] = ()
     """The numbers of those that are only a picture."""
+    row_id: str | None = None
+    """What the row's own id column says, if it came from a table."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +84,7 @@ class Document:
     aliases: tuple[str, ...] = ()
     page_starts: tuple[int, ...] = ()
     """Where in `text` each numbered page begins; empty when there are none."""
+    row_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

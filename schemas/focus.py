@@ -1,5 +1,6 @@
 """The focus: which classes and relations discover looks for."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,7 +18,7 @@ from pydantic import (
 
 from schemas.errors import InputError
 from schemas.sheets import read_names
-from schemas.user_files import YamlFile, did_you_mean, read_yaml
+from schemas.user_files import YamlFile, did_you_mean, read_yaml_or_dict
 
 MAX_PREDICATES = 200
 MAX_NAMES = 50
@@ -156,15 +157,15 @@ def focus_of_classes(classes: Sequence[str]) -> Focus:
     raise InputError("--class: give each class once, as its names with commas between, such as city,town.")
 
 
-def load_focus(path: Path) -> Focus:
-    """Read a focus file, with the lists that it names and its rule files' full paths filled in."""
-    file = read_yaml(path)
+def load_focus(path: str | os.PathLike[str] | Mapping[str, Any]) -> Focus:
+    """Read a focus file or dict, with the lists that it names and its rule files' full paths filled in."""
+    file = read_yaml_or_dict(path, "focus")
     _read_example_files(file)
     focus = file.validate(Focus)
     for section, predicates in (("classes", focus.classes), ("relations", focus.relations)):
         for name in predicates:
             _check_predicate(file, focus, section, name)
-    return focus.model_copy(update={"rules": tuple(str(_beside(path, rules)) for rules in focus.rules)})
+    return focus.model_copy(update={"rules": tuple(str(_beside(file.path, rules)) for rules in focus.rules)})
 
 
 def _beside(focus_path: Path, name: str) -> Path:

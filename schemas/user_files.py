@@ -1,7 +1,9 @@
 """Reading the files that users write, with errors that give the place and the fix."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+import itertools
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -55,9 +57,12 @@ class YamlFile:
 
     path: Path
     data: object
-    root: Node
+    root: Node | None
+    """None for a dict, whose `path` is only its name, in the working folder."""
 
     def error(self, location: Sequence[str | int], message: str) -> InputError:
+        if self.root is None:
+            return InputError(f"{self.path}{''.join(f'[{step!r}]' for step in location)}: {message}")
         node, mark, found = self.root, self.root.start_mark, []
         for step in location:
             if isinstance(node, MappingNode):
@@ -94,6 +99,26 @@ class YamlFile:
             raise self.error(first["loc"], message) from invalid
 
 
+def read_yaml_or_dict(source: str | os.PathLike[str] | Mapping[str, object], name: str) -> YamlFile:
+    """A file, or the same as a dict. `name` is the argument that it was given as."""
+    if not isinstance(source, Mapping):
+        return read_yaml(Path(source))
+    count = itertools.count(1)
+
+    def copied(value: object, depth: int) -> object:
+        _check_limits(name, next(count), depth)
+        if isinstance(value, Mapping):
+            return {key: copied(item, depth + 1) for key, item in value.items()}
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+            return value
+        items = sorted(value, key=str) if isinstance(value, set | frozenset) else value
+        return [copied(item, depth + 1) for item in items]
+
+    return YamlFile(Path(name), copied(source, 0), None)
+
+
 def read_yaml(path: Path) -> YamlFile:
     # Word processors and web pages put no-break spaces where YAML needs plain ones.
     text = read_text(path, MAX_YAML_BYTES).replace("\xa0", " ")
@@ -127,14 +152,18 @@ def _check_size(path: Path, root: Node) -> None:
     while pending:
         node, depth = pending.pop()
         values += 1
-        if depth > MAX_YAML_DEPTH:
-            raise InputError(f"{path}: values are nested more than {MAX_YAML_DEPTH} deep.")
-        if values > MAX_YAML_VALUES:
-            raise InputError(f"{path}: the file expands to more than {MAX_YAML_VALUES:,} values.")
+        _check_limits(path, values, depth)
         if isinstance(node, MappingNode):
             pending.extend((child, depth + 1) for pair in node.value for child in pair)
         elif isinstance(node, SequenceNode):
             pending.extend((child, depth + 1) for child in node.value)
+
+
+def _check_limits(source: Path | str, values: int, depth: int) -> None:
+    if depth > MAX_YAML_DEPTH:
+        raise InputError(f"{source}: values are nested more than {MAX_YAML_DEPTH} deep.")
+    if values > MAX_YAML_VALUES:
+        raise InputError(f"{source}: it expands to more than {MAX_YAML_VALUES:,} values.")
 
 
 def _known_keys(model: type[BaseModel]) -> list[str]:

@@ -111,10 +111,7 @@ def start_run(
                 raise InputError(
                     f"--out {path}: it holds the output of '{manifest.job}'. Choose another folder."
                 )
-            # A setting that the run's release did not have cannot differ.
-            differences = _setting_differences(
-                manifest.settings, {k: settings.get(k) for k in manifest.settings}
-            )
+            differences = _setting_differences(manifest.settings, settings)
             differences += input_differences(read_records(listing, CorpusFile), inputs.files)
             if differences:
                 raise InputError(
@@ -183,7 +180,8 @@ def _require_unused(path: str) -> None:
 
 def _setting_differences(before: Any, now: Any, name: str = "") -> list[str]:
     if isinstance(before, dict) and isinstance(now, dict):
-        keys = dict.fromkeys([*before, *now])
+        # A setting that the run's release did not have cannot differ.
+        keys = before if name in ("", ".read") else dict.fromkeys([*before, *now])
         return [line for k in keys for line in _setting_differences(before.get(k), now.get(k), f"{name}.{k}")]
     if before == now:
         return []

@@ -1,9 +1,10 @@
 """The discover job, and the two that change a finished run."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from beam_pipelines.discover import driver
 from beam_pipelines.discover.job import Job, Plan
@@ -36,7 +37,7 @@ _ENGINES = "engines.json"
 
 
 def discover(
-    focus: PathLike | None = None,
+    focus: PathLike | Mapping[str, Any] | None = None,
     *,
     out: PathLike,
     classes: str | Sequence[str] = (),
@@ -160,10 +161,10 @@ def rescore(
         return open_run(path)
 
 
-def _choose_focus(path: PathLike | None, classes: Sequence[str]) -> Focus:
-    if bool(path) == bool(classes):
+def _choose_focus(focus: PathLike | Mapping[str, Any] | None, classes: Sequence[str]) -> Focus:
+    if bool(focus) == bool(classes):
         raise InputError("Say what to find: give either a focus file or --class, such as --class city,town.")
-    return load_focus(Path(path)) if path else focus_of_classes(classes)
+    return load_focus(focus) if focus else focus_of_classes(classes)
 
 
 def _with_focus_engines(engines: EngineSettings, focus: Focus) -> EngineSettings:

@@ -37,7 +37,9 @@ def to_document(page: Page) -> Document | Reject:
     if not text:
         return Reject(page.url, STAGE, "empty document")
     title = " ".join(_normalise(title).split())
-    return Document(content_id(text), page.url, title, page.site, text, lists, page.aliases, page_starts)
+    return Document(
+        content_id(text), page.url, title, page.site, text, lists, page.aliases, page_starts, page.row_id
+    )
 
 
 def running_text(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -159,7 +160,9 @@ def read_parquet(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> I
     if not columns_for(*content):
         yield from [_no_text(path, names, options)] if piece.part == 0 else []
         return
-    columns = columns_for(*content, options.url_field, options.title_field, options.site_field)
+    columns = columns_for(
+        *content, options.url_field, options.title_field, options.site_field, options.id_field
+    )
     # Many programs write one row group, so where groups are few, slices share one and take turns at its rows.
     sharers = max(1, min(piece.parts // max(1, table.num_row_groups), MOST_INTERLEAVED))
     end = 0
@@ -223,4 +226,12 @@ def _page_from_row(
         return too_large(source, options)
     url = url or default_url
     site = site or site_of(url)
-    return Page(url, title, site, html=content) if html else Page(url, title, site, text=content)
+    row_id = _id_text(_field(row, options.id_field))
+    return Page(url, title, site, "" if html else content, content if html else None, row_id=row_id)
+
+
+def _id_text(value: object) -> str | None:
+    """Spreadsheets, and pandas where a value is missing, hold whole numbers as floats."""
+    if isinstance(value, float):
+        value = int(value) if value.is_integer() else None if math.isnan(value) else value
+    return None if value is None else _SURROGATE.sub("\ufffd", str(value)).strip() or None
