@@ -1,6 +1,5 @@
 """Rows as CSV and JSON Lines, and files that appear whole or not at all."""
 
-import csv
 import json
 import os
 import re
@@ -11,40 +10,17 @@ from pathlib import Path
 from typing import TextIO
 
 from knowitall.results.folder import Folder
-from knowitall.results.text import ARGUMENT_SEPARATOR, fact_name
-from knowitall.terminal import printable
+from knowitall.results.text import fact_name
 from schemas.codec import Row
 from schemas.errors import InputError
 
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-def cell(value: str | float | list[str | None] | None) -> str:
-    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, int | float):
-        return str(value)
-    text = printable(
-        ARGUMENT_SEPARATOR.join(item or "" for item in value) if isinstance(value, list) else value
-    )
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
-
-
-def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Row]) -> None:
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(cell, header))
-    writer.writerows([cell(row.get(name)) for name in header] for row in rows)
-
-
 def save_csv(path: Path, header: Sequence[str], rows: Iterable[Row]) -> None:
-    # Without the byte-order mark, Excel does not read a CSV file as UTF-8.
-    with new_file(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as stream:
-        write_csv(stream, header, rows)
+    from knowitall.results.spreadsheets import Sheet, save_sheet
+
+    save_sheet(path, Sheet("Sheet", header, rows))
 
 
 def json_text(value: object) -> str:

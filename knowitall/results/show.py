@@ -7,10 +7,11 @@ import pyarrow.compute as pc
 
 from knowitall.results.facts import arity, first_of_each, rows_of, select_facts, split_by, value_columns
 from knowitall.results.folder import Folder
-from knowitall.results.formats import fact_header, flat_fact, write_csv, write_json_lines
+from knowitall.results.formats import fact_header, flat_fact, write_json_lines
 from knowitall.results.names import has_text
 from knowitall.results.records import attribute_columns, flat_rows, flat_schema, select_records
 from knowitall.results.run import REJECTS, open_results, read_manifest
+from knowitall.results.spreadsheets import write_csv
 from knowitall.results.text import (
     counted,
     fact_name,
