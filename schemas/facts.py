@@ -66,6 +66,8 @@ class Evidence:
     qualifier: str | None = None
     page: int | None = None
     """The page number, from 1, in a document that has them."""
+    row_id: str | None = None
+    """The id of the corpus's row that the sentence is from, if the corpus has rows."""
 
 
 @dataclass(frozen=True, slots=True)

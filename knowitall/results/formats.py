@@ -62,14 +62,16 @@ def flat_fact(fact: Row) -> Row:
     }
 
 
-def output_path(given: str | None, folder: Folder, default: str, ending: str = "") -> Path:
-    """Where a command writes: a local path, by default in the run's folder."""
+def output_path(given: str | None, folder: Folder, default: str, ending: str | Sequence[str] = "") -> Path:
+    """Where a command writes: a local path, by default in the run's folder. It may allow several endings."""
     if given is None:
         return Path(folder.path, default) if folder.is_local else Path(default)
     if "://" in given:
         raise InputError(f"{given}: results are written to local files. Name one, and copy it afterwards.")
-    if not given.lower().endswith(ending):
-        raise InputError(f"{given}: this will be {ending[1:].upper()}. End the file's name with {ending}.")
+    endings = (ending,) if isinstance(ending, str) else tuple(ending)
+    if not given.lower().endswith(endings):
+        forms = " or ".join(each[1:].upper() for each in endings)
+        raise InputError(f"{given}: this will be {forms}. End the file's name with {' or '.join(endings)}.")
     return Path(given).expanduser()
 
 
