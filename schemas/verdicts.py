@@ -36,7 +36,8 @@ class RecordValue:
     """An attribute's value, with the fields of the same names in records.parquet."""
 
     name: str
-    value: str
+    value: str | None
+    """Null for a correction that cannot be read as the attribute's type."""
     unit: str | None
     text: str
     start: int | None = None
@@ -67,6 +68,8 @@ class Reviews:
     verdicts: tuple[Verdict, ...] = ()
     strata: tuple[Stratum, ...] = ()
     records: tuple[RecordVerdict, ...] = ()
+    revision: int = 0
+    """Counts the changes, so that a report can tell whether the run's verdict or a browser's is newer."""
 
 
 def verdict_key(predicate: str, arguments: Sequence[str]) -> VerdictKey:
