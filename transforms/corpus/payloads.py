@@ -13,6 +13,7 @@ from transforms.corpus import office
 from transforms.corpus.sites import site_of
 
 STAGE = "read"
+UNDECODABLE = "undecodable page"
 
 # It warns of each undecodable page without naming it. The rejects do name them.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
@@ -85,7 +86,7 @@ def page_from_payload(
     content = decode_markup(data, content_type) if labelled else decode_text(data)
     sample = content[:_SAMPLE_CHARACTERS]
     if len(_NOT_TEXT.findall(sample)) > max(2, _MAX_SHARE_NOT_TEXT * len(sample)):
-        return Reject(url, STAGE, "undecodable page", "the bytes are not text; save it as UTF-8")
+        return Reject(url, STAGE, UNDECODABLE, "the bytes are not text; save it as UTF-8")
     if kind == MARKDOWN:
         from markdown_it import MarkdownIt
 

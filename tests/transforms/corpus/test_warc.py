@@ -3,6 +3,7 @@
 import gzip
 import random
 
+import pyarrow as pa
 import pytest
 
 from schemas.corpus import ReadOptions
@@ -67,6 +68,70 @@ def test_wherever_the_cut_it_is_reported_and_no_page_is_partial(read_path, tmp_p
         got = read_path(tmp_path)
         assert [page.html for page in got.pages] in (TEXTS[:20], TEXTS[:21]), length
         assert got.reasons in (["cut-off archive"], ["unreadable file"]), length
+
+
+@pytest.mark.parametrize(("encoding", "codec"), [("br", "brotli"), ("ZSTD", "zstd"), ("x-gzip", "gzip")])
+def test_packed_bodies(read, encoding, codec):
+    def pack(data):
+        return pa.compress(data, codec, asbytes=True)
+
+    headers = f"Content-Type: text/html\r\nContent-Encoding: {encoding}"
+    packed = pack(b"<p>In chunks")
+    chunks = b"%x\r\n%s\r\n0\r\n\r\n" % (len(packed), packed)
+    records = [
+        response("http://a.test/1", pack("<p>Łódź".encode()), 200, headers),
+        response("http://a.test/2", chunks, 200, f"{headers}\r\nTransfer-Encoding: chunked"),
+        response("http://a.test/3", b"<p>Stored unpacked", 200, headers),
+        response("http://a.test/4", pack(b"x" * 10**7), 200, headers),
+        response("http://a.test/5", pack("".join(TEXTS).encode())[:2000], 200, headers),
+    ]
+    got = read("a.warc", b"".join(records), max_document_bytes=50_000)
+    assert got.texts == ["Łódź", "In chunks", "Stored unpacked"]
+    assert got.reasons == ["document too large", "undecodable page"]
+    assert got.rejects[1].detail == f"it cannot be unpacked as {encoding.lower()}"
+
+
+def test_an_archive_that_is_packed_though_its_name_does_not_say_so(read):
+    assert read("a.warc", ARCHIVE).texts == TEXTS
+
+
+HARMS = {
+    "flipped": lambda data, at: data[:at] + bytes([data[at] ^ 0xFF]) + data[at + 1 :],
+    "zeroed": lambda data, at: data[:at] + bytes(len(data) - at),
+    "cut": lambda data, at: data[:at],
+}
+
+
+@pytest.mark.parametrize("harm", HARMS.values(), ids=HARMS)
+@pytest.mark.parametrize("number", [0, 10, 28])
+def test_a_damaged_member_costs_only_its_own_record(read_path, tmp_path, harm, number):
+    members = list(map(gzip.compress, RECORDS))
+    for at in range(12, len(members[number]) - 4, 5):
+        harmed = [*members[:number], harm(members[number], at), *members[number + 1 :]]
+        (tmp_path / "a.warc.gz").write_bytes(b"".join(harmed))
+        got = read_path(tmp_path)
+        assert [page.html for page in got.pages] == TEXTS[:number] + TEXTS[number + 1 :], at
+        assert got.reasons == ["damaged archive"], at
+
+
+def test_damage_in_a_record_of_many_blocks_is_reported_once_by_all_slices(read_path, tmp_path):
+    large = gzip.compress(response("http://a.test/", random.Random(0).randbytes(10**6).hex().encode()))
+    (tmp_path / "a.warc.gz").write_bytes(HARMS["flipped"](large, 500_000) + ARCHIVE + bytes(100))
+    got = read_path(tmp_path, workers=3)
+    assert (sorted(got.texts), got.reasons) == (sorted(TEXTS), ["damaged archive"])
+
+
+@pytest.mark.parametrize("harmed", [bytes(300) + b"\n", RECORDS[10].replace(b"Length: ", b"Length: x")])
+def test_a_plain_archive_is_read_on_after_damage(read, harmed):
+    got = read("a.warc", b"".join([*RECORDS[:10], harmed, *RECORDS[11:]]))
+    assert (got.texts, got.reasons) == (TEXTS[:10] + TEXTS[11:], ["damaged archive"])
+    assert "follows record 10 " in got.rejects[0].detail
+
+
+@pytest.mark.parametrize("name", ["a.warc", "a.warc.gz"])
+def test_what_is_no_archive_is_one_reject(read_path, tmp_path, name):
+    (tmp_path / name).write_bytes(b"<html>\nNot found\n" * 50)
+    assert read_path(tmp_path).reasons == ["unreadable file"]
 
 
 def test_slices_share_the_records(read):
