@@ -159,17 +159,53 @@ class Brave(Server):
 
 
 class Searxng(Server):
-    faults = (*Server.faults, Reply({"results": [], "unresponsive_engines": [["duckduckgo", "timeout"]]}))
+    """`down` has the engines that are suspended. With `limiter`, it checks requests as SearXNG's does."""
+
+    engines = ("duckduckgo", "brave", "wikipedia", "google images")
+    faults = (
+        *Server.faults,
+        Reply({"results": [], "unresponsive_engines": [["duckduckgo", "timeout"], ["brave", "CAPTCHA"]]}),
+    )
+
+    def __init__(self, texts=(), down=(), limiter=False, shows_config=True):
+        super().__init__(texts)
+        self._down, self._limiter, self._shows_config = down, limiter, shows_config
+        self._json_requests = 0
 
     def spec(self, options="rate=none"):
         return f"searxng={self.url},{options}"
 
+    def _reply_to(self, request):
+        if request.path != "/config":
+            return super()._reply_to(request)
+        engines = [
+            {
+                "name": name,
+                "enabled": True,
+                "paging": name != "wikipedia",
+                "categories": ["images" if "images" in name else "general", "web"],
+            }
+            for name in self.engines
+        ]
+        return Reply({"engines": engines}) if self._shows_config else Reply("Forbidden", 403)
+
     def answer(self, request):
         asked = request.parameters
         assert (request.path, asked["format"]) == ("/search", "json")
+        if self._limiter and self._is_limited(request.headers):
+            return Reply("Too Many Requests", 429)
+        named = {name.strip() for name in asked.get("engines", "").split(",")} & set(self.engines)
+        engines = named or {"duckduckgo", "brave"}
         found = self.matches(asked["q"])[:100][(int(asked["pageno"]) - 1) * 10 :][:10]
-        results = [self.result(n, "content") for n in found]
-        return Reply({"query": asked["q"], "results": results, "answers": [], "unresponsive_engines": []})
+        results = [self.result(n, "content") for n in found if engines - set(self._down)]
+        down = [[name, "Suspended: too many requests"] for name in self._down if name in engines]
+        return Reply({"query": asked["q"], "results": results, "answers": [], "unresponsive_engines": down})
+
+    def _is_limited(self, headers):
+        if not ("text/html" in headers["Accept"] and "gzip" in headers["Accept-Encoding"]):
+            return True
+        self._json_requests += 1
+        return not headers.get("Accept-Language") or self._json_requests > 4
 
 
 class InfiniGram(Server):
@@ -186,6 +222,27 @@ class InfiniGram(Server):
         clauses = [clause.split(" OR ") for clause in asked["query"].split(" AND ")]
         count = sum(min(sum(map(text.count, terms)) for terms in clauses) for text in self.texts)
         return Reply({"count": count, "approx": False, "latency": 0.7, "token_ids": [], "tokens": []})
+
+
+class ServerlessElastic(Server):
+    """Only the making of an index, which has fewer settings there than elsewhere."""
+
+    index = None
+
+    def answer(self, request):
+        if request.path.endswith("/_mapping"):
+            return Reply({"documents": self.index})
+        index = json.loads(request.body)
+        if managed := sorted(index["settings"].keys() - {"analysis"}):
+            reason = f"Settings [index.{managed[0]}] are not available when running in serverless mode"
+            return Reply({"error": {"type": "illegal_argument_exception", "reason": reason}}, 400)
+        if "_source" in index["mappings"]:
+            reason = "Failed to parse mapping: Parameter [excludes] is not allowed in source"
+            return Reply({"error": {"type": "mapper_parsing_exception", "reason": reason}}, 400)
+        if self.index:
+            return Reply({"error": {"type": "resource_already_exists_exception"}}, 400)
+        self.index = index
+        return Reply({"acknowledged": True, "index": "documents"})
 
 
 def wiki_error(code, headers=None):

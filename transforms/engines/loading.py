@@ -25,7 +25,10 @@ def create_index(source: Source) -> None:
         engine, url = session.engine, source.spec.target
 
         def create() -> object:
-            reply = engine.http.request("PUT", url, json=layout.definition())
+            for definition in layout.definitions():
+                reply = engine.http.request("PUT", url, json=definition)
+                if reply.status != 400:
+                    break
             if b"resource_already_exists" not in reply.body:
                 if reply.status == 400:
                     raise source.spec.error(f"the index cannot be made: {reply.excerpt[:300]}")

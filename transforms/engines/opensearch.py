@@ -155,7 +155,7 @@ class OpenSearch(Searcher, Counter, PageStore):
         wanted = [
             {"bool": {"filter": [{"term": {"_index": i}}, {"ids": {"values": [d]}}]}} for i, d in places
         ]
-        fields = True if self._loaded else [self._text, self._title, self._url]
+        fields = layout.STORED if self._loaded else [self._text, self._title, self._url]
         found = self._search({"query": {"bool": {"should": wanted}}, "size": len(hits), "_source": fields})
         sources = {_locator(it): it.get("_source", {}) for it in found["hits"]["hits"]}
         return [self._page(hit, sources.get(hit.locator)) for hit in hits]

@@ -10,25 +10,30 @@ STAMP = "knowitall_format"
 ORDER = "id"
 FORMAT = 1
 _SEARCHED = "sentences"
+STORED = {"excludes": [_SEARCHED]}
 _MAX_WORD_CHARACTERS = 79
 _WORD = re.compile(r"[^\W_]+")
 
 
-def definition() -> dict[str, object]:
+def definitions() -> tuple[dict[str, object], dict[str, object]]:
+    """The index as it is best, and without what Elastic's serverless projects refuse."""
     analysis = {
         "tokenizer": {"words": {"type": "pattern", "pattern": r"[^\p{IsAlphabetic}\p{N}]+"}},
         "filter": {"short": {"type": "length", "max": _MAX_WORD_CHARACTERS}},
         "analyzer": {"words": {"type": "custom", "tokenizer": "words", "filter": ["short"]}},
     }
-    return {
-        "settings": {"analysis": analysis, "auto_expand_replicas": "0-1"},
-        "mappings": {
-            "_meta": {STAMP: FORMAT},
-            "_source": {"excludes": [_SEARCHED]},
-            "dynamic": False,
-            "properties": {ORDER: {"type": "keyword"}, _SEARCHED: {"type": "text", "analyzer": "words"}},
-        },
+    mappings = {
+        "_meta": {STAMP: FORMAT},
+        "dynamic": False,
+        "properties": {ORDER: {"type": "keyword"}, _SEARCHED: {"type": "text", "analyzer": "words"}},
     }
+    return (
+        {
+            "settings": {"analysis": analysis, "auto_expand_replicas": "0-1"},
+            "mappings": {**mappings, "_source": STORED},
+        },
+        {"settings": {"analysis": analysis}, "mappings": mappings},
+    )
 
 
 def stored_form(document: Document) -> dict[str, object]:

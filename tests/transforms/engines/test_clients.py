@@ -5,7 +5,9 @@ import json
 import pytest
 
 from schemas.corpus import Reject
+from schemas.engines import parse_spec
 from schemas.errors import InputError, RunError
+from schemas.fetch import FetchSettings
 from schemas.search import Query
 from tests.engine_servers import (
     KEY,
@@ -15,11 +17,14 @@ from tests.engine_servers import (
     Reply,
     Searxng,
     Server,
+    ServerlessElastic,
     Wiki,
     brave_error,
     wiki_error,
 )
 from transforms.engines.engine import Hit
+from transforms.engines.loading import create_index
+from transforms.engines.session import Source
 from transforms.fetch.retry import RequestFailed
 
 TEXTS = [f"Cities such as Town{n} are {'old' if n % 2 else 'new'}." for n in range(25)]
@@ -97,6 +102,42 @@ def test_searxng_without_json_says_which_setting_to_change(serve, connect):
     server.script.append(Reply("Forbidden", 403))
     with pytest.raises(RunError, match=r"search\.formats"):
         connect(server.spec()).inspect()
+
+
+@pytest.mark.parametrize("options", ["rate=none", "rate=none,engines=brave, duckduckgo"])
+def test_searxng_has_no_results_if_an_engine_that_works_has_none(serve, connect, options):
+    session = connect(serve(Searxng(TEXTS, down=["brave"])).spec(options))
+    assert session.search(Query(("rivers such as",)), 0, "").hits == ()
+
+
+@pytest.mark.parametrize(
+    ("down", "options"), [(["brave", "duckduckgo"], "rate=none"), (["brave"], "rate=none,engines=brave")]
+)
+def test_searxng_with_every_engine_down_is_not_taken_to_have_no_results(serve, connect, down, options):
+    with pytest.raises(RunError, match="brave: Suspended"):
+        connect(serve(Searxng(TEXTS, down=down)).spec(options)).search(CITIES, 0, "")
+
+
+def test_searxngs_limiter_accepts_the_headers_and_its_quota_is_explained(serve, connect):
+    session = connect(serve(Searxng(TEXTS, limiter=True)).spec())
+    assert [len(session.search(CITIES, page, "").hits) for page in range(4)] == [10, 10, 5, 0]
+    with pytest.raises(RunError, match=r"429.*pass_ip"):
+        session.search(CITIES, 4, "")
+
+
+def test_a_misspelt_engine_of_searxngs_is_refused(serve, connect):
+    server = serve(Searxng(TEXTS))
+    assert connect(server.spec("rate=none,engines=brave,google images")).inspect() == {}
+    with pytest.raises(InputError, match=r"no engine 'duckduckg'.*duckduckgo"):
+        connect(server.spec("rate=none,engines=brave,duckduckg")).inspect()
+
+
+def test_an_index_is_made_and_found_again_on_elastics_serverless_service(serve, tmp_path):
+    server = serve(ServerlessElastic())
+    source = Source(parse_spec(f"elasticsearch={server.url}/documents"), FetchSettings(cache=str(tmp_path)))
+    for _ in range(2):
+        create_index(source)
+    assert server.index["mappings"]["properties"]["sentences"]["analyzer"] == "words"
 
 
 def test_a_wiki_is_told_who_asks_and_gives_counts_and_pages(serve, connect):

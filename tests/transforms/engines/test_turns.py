@@ -48,6 +48,13 @@ def test_sub_queries_stay_on_their_engine_until_it_has_no_more(serve, connect):
     assert len(found) == 240 and first.log[-1].time < second.log[0].time
 
 
+@pytest.mark.parametrize("shows_config", [True, False])
+def test_a_suspended_engine_of_searxngs_costs_none_of_the_others_results(serve, connect, shows_config):
+    server = serve(Searxng(TEXTS[:30], down=["brave"], shows_config=shows_config))
+    urls, rejects, following = cycle([connect(server.spec())], replace(CITIES, limit=300))
+    assert (len(urls), rejects, following) == (30, [], None)
+
+
 def test_a_failed_search_is_a_reject_and_the_next_cycle_asks_again(serve, connect):
     server = serve(Searxng(TEXTS[:25]))
     server.script.extend([None, Reply(status=502)])
