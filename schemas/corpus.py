@@ -15,6 +15,12 @@ class CorpusFile:
     path: str
     size: int
     modified: float = 0.0
+    name: str = ""
+    """What stands for the path of a file that the run itself wrote, so that the run can be moved."""
+
+    @property
+    def origin(self) -> str:
+        return self.name or self.path
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +38,17 @@ class ReadOptions:
     sample: float = 1.0
     """The share of the input to read."""
     id_field: str = "id"
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return (
+            self.text_field,
+            self.html_field,
+            self.url_field,
+            self.title_field,
+            self.site_field,
+            self.id_field,
+        )
 
     def __post_init__(self) -> None:
         if self.language and not language_code(self.language):

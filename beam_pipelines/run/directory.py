@@ -119,7 +119,7 @@ def start_run(
                     + "".join(f"  {difference}\n" for difference in differences[:10])
                     + "Choose another folder, or bring new documents in with 'knowitall add'."
                 )
-            yield Run(path, manifest, launcher, progress, check_lock)
+            run = Run(path, manifest, launcher, progress, check_lock)
         else:
             write_records(listing, CorpusFile, inputs.files)
             manifest = Manifest(
@@ -127,7 +127,9 @@ def start_run(
             )
             run = Run(path, manifest, launcher, progress, check_lock)
             run.save_manifest()
-            yield run
+        if not manifest.finished:
+            inputs.store_frames(path)
+        yield run
 
 
 @contextmanager

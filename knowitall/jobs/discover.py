@@ -1,7 +1,7 @@
 """The discover job, and the two that change a finished run."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from beam_pipelines.sources.engines import check_engine_settings
 from beam_pipelines.sources.index import fetch_pages, index_corpus, open_index
 from knowitall.jobs.discover_plan import models_for, plan_for, server_for, stored_plan
 from knowitall.jobs.index import add_to_index, new_inputs
-from knowitall.jobs.paths import PathLike, as_paths
+from knowitall.jobs.paths import Corpus, PathLike, as_paths, as_sources
 from knowitall.results import RunResult, open_run
 from runners.launcher import open_launcher
 from runners.settings import RunnerSettings
@@ -41,7 +41,8 @@ def discover(
     *,
     out: PathLike,
     classes: str | Sequence[str] = (),
-    corpus: PathLike | Sequence[PathLike] = (),
+    corpus: Corpus = (),
+    texts: Iterable[str] | None = None,
     index: PathLike | None = None,
     rules: PathLike | Sequence[PathLike] = (),
     settings: DiscoverSettings | None = None,
@@ -62,12 +63,13 @@ def discover(
     if settings.reader:
         check_reader_url(settings.reader)
     engines = _with_focus_engines(engines or EngineSettings(), chosen)
-    if not (corpus or index or engines.engines or engines.fetch.wants_pages):
+    given = as_sources(corpus, texts, read)
+    if not (given or index or engines.engines or engines.fetch.wants_pages):
         raise InputError("Nothing to read: give --corpus, --index, --engine, --urls or --sites.")
     check_engine_settings(engines)
     check_fetch_settings(engines.fetch)
     with open_launcher(runner or RunnerSettings()) as launcher:
-        inputs = list_inputs(as_paths(corpus), out)
+        inputs = list_inputs(given, out)
         state = open_index(os.fspath(index)) if index else RunState()
         for part in state.indexed:
             launcher.require_visible("--index", part.folder(out))
@@ -88,7 +90,7 @@ def discover(
                 _save_counter(run, engines)
                 server = server_for(settings, out)
                 state, fetched = fetch_pages(run, state, engines.fetch)
-                if corpus or engines.fetch.wants_pages:
+                if given or engines.fetch.wants_pages:
                     state = index_corpus(run, state, "index", (*inputs.files, *fetched), read) or state
                 driver.begin(Job(run, plan, state.characters, "", found, server), state, engines)
         return open_run(out)

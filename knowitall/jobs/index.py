@@ -1,7 +1,7 @@
 """The index job: a corpus is read once, for many discover runs."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 
 import apache_beam as beam
@@ -13,7 +13,7 @@ from beam_pipelines.run.state import RunState, StepOutput, load_state, save_stat
 from beam_pipelines.sources.crawl import check_fetch_settings
 from beam_pipelines.sources.engines import LOAD_STEP, check_loadable, load_engine
 from beam_pipelines.sources.index import fetch_pages, index_corpus, nothing_read, read_corpus, rejects_in
-from knowitall.jobs.paths import PathLike, as_paths
+from knowitall.jobs.paths import Corpus, PathLike, as_sources
 from knowitall.results import RunResult, open_run
 from runners.launcher import open_launcher
 from runners.settings import RunnerSettings
@@ -28,7 +28,8 @@ from transforms.storage.beam import WriteRejects, count_reasons
 def index(
     *,
     out: PathLike,
-    corpus: PathLike | Sequence[PathLike] = (),
+    corpus: Corpus = (),
+    texts: Iterable[str] | None = None,
     engines: EngineSettings | None = None,
     read: ReadOptions | None = None,
     runner: RunnerSettings | None = None,
@@ -36,14 +37,15 @@ def index(
 ) -> RunResult:
     """Index a corpus for `discover(index=...)`, or load it into the one engine of `engines`."""
     engines, read, out = engines or EngineSettings(), read or ReadOptions(), os.fspath(out)
-    if not (corpus or engines.fetch.wants_pages):
+    given = as_sources(corpus, texts, read)
+    if not (given or engines.fetch.wants_pages):
         raise InputError("Nothing to index: give --corpus, --urls or --sites.")
     if engines.engines or engines.counter:
         check_loadable(engines)
     check_fetch_settings(engines.fetch)
     identity = {"read": asdict(read), "fetch": engines.fetch.identity(), **engines.identity()}
     with open_launcher(runner or RunnerSettings()) as launcher:
-        inputs = list_inputs(as_paths(corpus), out)
+        inputs = list_inputs(given, out)
         with start_run(out, "index", identity, inputs, launcher, progress or Progress()) as run:
             if not run.manifest.finished:
                 state, fetched = fetch_pages(run, RunState(), engines.fetch)

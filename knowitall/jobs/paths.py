@@ -1,10 +1,41 @@
-"""Paths as Python callers give them."""
+"""Paths and corpora as Python callers give them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol
+
+from beam_pipelines.run.inputs import Source
+from schemas.corpus import ReadOptions
+from schemas.errors import InputError
+from transforms.corpus.frames import frame_of_table, frame_of_texts, is_table
+
+
+class Table(Protocol):
+    """A pandas or Polars DataFrame, or an Arrow table."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
 
 PathLike = str | os.PathLike[str]
+Corpus = PathLike | Table | Iterable[PathLike | Table]
 
 
 def as_paths(paths: PathLike | Sequence[PathLike]) -> list[str]:
     return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
+
+
+def as_sources(corpus: Corpus, texts: Iterable[str] | None, read: ReadOptions) -> list[Source]:
+    is_many = isinstance(corpus, Iterable) and not isinstance(corpus, str | dict) and not is_table(corpus)
+    items: Any = corpus if is_many else [corpus] if is_table(corpus) or corpus else []
+    sources = [_as_source(item, read) for item in items]
+    return sources if texts is None else [*sources, frame_of_texts(texts, read)]
+
+
+def _as_source(item: object, read: ReadOptions) -> Source:
+    if isinstance(item, str | os.PathLike):
+        return os.fspath(item)
+    if is_table(item):
+        return frame_of_table(item, read)
+    raise InputError(
+        f"corpus: expected a path, or a pandas, Polars or Arrow table, not a {type(item).__name__}."
+    )

@@ -2,11 +2,9 @@
 
 import codecs
 import json
-import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
@@ -16,8 +14,8 @@ import pyarrow.parquet as pq
 
 from schemas.corpus import CorpusFile, Page, ReadOptions, Reject
 from schemas.user_files import decode_text
-from transforms.corpus.payloads import HTML, STAGE, TEXT, page_from_payload, too_large
-from transforms.corpus.sites import site_of
+from transforms.corpus.payloads import STAGE, page_from_payload, too_large
+from transforms.corpus.rows import columns_for, no_text, page_from_row
 from transforms.storage import files
 
 MAX_WHOLE_JSON_BYTES = 256 * 2**20
@@ -30,7 +28,6 @@ _JSON_OVERHEAD = 6
 # An array of objects, an object laid out over several lines, or UTF-16.
 _NOT_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*(\[\s*\{|\{[ \t]*[\r\n]\s*\")|\xff\xfe|\xfe\xff")
 _BLANK = re.compile(r"[\s\x1a]*")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _LENIENT_JSON = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 
 
@@ -50,7 +47,7 @@ class FileSlice:
     @property
     def url(self) -> str:
         path = self.file.path
-        return Path(path).absolute().as_uri() if files.is_local(path) else path
+        return self.file.name or (Path(path).absolute().as_uri() if files.is_local(path) else path)
 
 
 @dataclass(frozen=True)
@@ -66,7 +63,7 @@ class OneDocument:
 
 
 def read_json_lines(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> Iterator[Page | Reject]:
-    url, path = piece.url, piece.file.path
+    url, path = piece.url, piece.file.origin
     in_lines = not _NOT_LINES.match(stream.read1(4096))  # type: ignore[attr-defined]
     stream.seek(0)
     if not in_lines:
@@ -87,7 +84,7 @@ def read_json_lines(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -
             text = decode_text(line.removeprefix(codecs.BOM_UTF8))
             yield from _read_values(text, source, f"{url}#byte={offset}", options, "bad JSON line")
         else:
-            yield _page_from_row(row, source, f"{url}#byte={offset}", options)
+            yield _page_from_json(row, source, f"{url}#byte={offset}", options)
 
 
 def _read_whole_json(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> Iterator[Page | Reject]:
@@ -116,7 +113,15 @@ def _read_values(
                 place = f"{source} item {number}", f"{url}item={number}"
             else:
                 place = source, url if number == 1 else f"{url}&item={number}"
-            yield _page_from_row(row, *place, options, scrub=True)
+            yield _page_from_json(row, *place, options, scrub=True)
+
+
+def _page_from_json(
+    row: object, source: str, default_url: str, options: ReadOptions, scrub: bool = False
+) -> Page | Reject:
+    if not isinstance(row, dict):
+        return Reject(source, STAGE, "bad JSON line", "expected one object a line")
+    return page_from_row(row, source, default_url, options, scrub)
 
 
 def _lines(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> Iterator[tuple[int, bytes | None]]:
@@ -145,24 +150,16 @@ def _lines(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> Iterato
 
 def read_parquet(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> Iterator[Page | Reject]:
     try:
-        table, url, path = pq.ParquetFile(stream), piece.url, piece.file.path
+        table, url, path = pq.ParquetFile(stream), piece.url, piece.file.origin
     except pa.ArrowInvalid:
         if piece.part == 0:  # Every slice meets the same damage.
             raise
         return
     names = table.schema_arrow.names
-
-    def columns_for(*fields: str) -> list[str]:
-        wanted = {name.lower() for field in fields for name in (field, field.partition(".")[0])}
-        return [name for name in names if name.lower() in wanted]
-
-    content = (options.text_field, options.html_field)
-    if not columns_for(*content):
-        yield from [_no_text(path, names, options)] if piece.part == 0 else []
+    if not columns_for(names, options.text_field, options.html_field):
+        yield from [Reject(path, STAGE, *no_text(names, options).args)] if piece.part == 0 else []
         return
-    columns = columns_for(
-        *content, options.url_field, options.title_field, options.site_field, options.id_field
-    )
+    columns = columns_for(names, *options.fields)
     # Many programs write one row group, so where groups are few, slices share one and take turns at its rows.
     sharers = max(1, min(piece.parts // max(1, table.num_row_groups), MOST_INTERLEAVED))
     end = 0
@@ -173,65 +170,8 @@ def read_parquet(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> I
         try:
             for index, batch in enumerate(table.iter_batches(_BATCH_ROWS, [group], columns)):
                 for number, row in enumerate(batch.to_pylist() if index % sharers == turn else (), start + 1):
-                    yield _page_from_row(row, f"{path} row {number}", f"{url}#row={number}", options)
+                    yield page_from_row(row, f"{path} row {number}", f"{url}#row={number}", options)
                 start += len(batch)
         except (OSError, UnicodeError, pa.ArrowException) as error:
             if turn == 0 or isinstance(error, UnicodeError):
                 yield Reject(f"{path} rows {start + 1} to {end}", STAGE, "unreadable rows", str(error)[:200])
-
-
-def _field(row: Mapping[str, object], name: str) -> object:
-    """By its exact name, else in any case, else as a dotted path into nested objects."""
-    if name in row:
-        return row[name]
-    if (key := _keys_in_lower_case(tuple(row)).get(name.lower())) is not None:
-        return row[key]
-    outer, dot, inner = name.partition(".")
-    nested = _field(row, outer) if dot else None
-    return _field(nested, inner) if isinstance(nested, dict) else None
-
-
-@lru_cache(maxsize=64)
-def _keys_in_lower_case(keys: tuple[str, ...]) -> dict[str, str]:
-    return {key.lower(): key for key in reversed(keys)}
-
-
-def _no_text(source: str, fields: list[str], options: ReadOptions) -> Reject:
-    detail = f"no text in '{options.text_field}' or '{options.html_field}'; see --text-field"
-    found = _SURROGATE.sub("\ufffd", ", ".join(fields[:20])[:300])
-    return Reject(source, STAGE, "no text field", f"{detail}. The fields are: {found}")
-
-
-def _page_from_row(
-    row: object, source: str, default_url: str, options: ReadOptions, scrub: bool = False
-) -> Page | Reject:
-    if not isinstance(row, dict):
-        return Reject(source, STAGE, "bad JSON line", "expected one object a line")
-    html, text = _field(row, options.html_field), _field(row, options.text_field)
-    content = html or (html if text is None else text)
-    if isinstance(content, bytes):
-        page = page_from_payload(source, content, HTML if html else TEXT, options)
-        if isinstance(page, Reject):
-            return page
-        content = page.html or page.text
-    elif isinstance(content, list) and all(isinstance(paragraph, str) for paragraph in content):
-        content = "\n\n".join(content)
-    if not isinstance(content, str):
-        return _no_text(source, list(row), options)
-    names = (options.url_field, options.title_field, options.site_field)
-    values = [content, *[str(_field(row, name) or "").strip() for name in names]]
-    content, url, title, site = [_SURROGATE.sub("\ufffd", value) for value in values] if scrub else values
-    limit = options.max_document_bytes
-    if len(content) * 4 > limit and len(content.encode()) > limit:
-        return too_large(source, options)
-    url = url or default_url
-    site = site or site_of(url)
-    row_id = _id_text(_field(row, options.id_field))
-    return Page(url, title, site, "" if html else content, content if html else None, row_id=row_id)
-
-
-def _id_text(value: object) -> str | None:
-    """Spreadsheets, and pandas where a value is missing, hold whole numbers as floats."""
-    if isinstance(value, float):
-        value = int(value) if value.is_integer() else None if math.isnan(value) else value
-    return None if value is None else _SURROGATE.sub("\ufffd", str(value)).strip() or None

@@ -238,3 +238,18 @@ def test_a_corpus_with_nothing_readable_is_an_error(tmp_path):
     (tmp_path / "c.jsonl").write_text("not json\n")
     with pytest.raises(knowitall.InputError, match=r"(?s)No document could be read.*c\.jsonl"):
         knowitall.discover(classes="city", corpus=tmp_path / "c.jsonl", out=tmp_path / "run", runner=ONE)
+
+
+def test_a_dict_and_strings_need_no_file_and_the_same_call_resumes(tmp_path):
+    def call(*texts):
+        focus = {"classes": {"City": {"names": ("city",), "seeds": {"Oslo"}}}}
+        return knowitall.discover(focus=focus, texts=texts, out=tmp_path, settings=PAPER, runner=ONE)
+
+    for _ in range(2):
+        run = call("Nothing here.", "They toured cities such as Oslo and Tartu.")
+        assert probabilities(tmp_path, "City").keys() == {"Oslo", "Tartu"}
+    assert all(url.startswith("table:") and url.endswith("#row=2") for url in run.evidence["url"].to_pylist())
+    with pytest.raises(knowitall.InputError, match="other inputs"):
+        call("Other text.")
+    with pytest.raises(knowitall.InputError, match=r"focus\['classes'\]\['City'\].*Did you mean 'names'"):
+        knowitall.discover(focus={"classes": {"City": {"nmaes": "city"}}}, texts=["A."], out=tmp_path)
