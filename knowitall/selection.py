@@ -44,13 +44,13 @@ def add_names_option(parser: "argparse._ActionsContainer") -> None:
 def add_selection_options(parser: argparse.ArgumentParser, records: bool = True) -> None:
     group = parser.add_argument_group("filters")
     add_names_option(group)
-    text = "only at this probability or more; accepted facts always pass"
+    text = "only at this probability or more; what you accepted always passes"
     group.add_argument("--min-probability", type=probability, default=0.0, metavar="P", help=text)
     text = "only at this probability or less"
     group.add_argument("--max-probability", type=probability, default=1.0, metavar="P", help=text)
     text = "only names, aliases or values that have this text, whatever its case and accents"
     group.add_argument("--match", default="", metavar="TEXT", help=text)
-    text = "only facts with this verdict from review"
+    text = "only facts or records with this verdict from review"
     group.add_argument("--verdict", choices=(ACCEPTED, REJECTED, UNJUDGED, ANY), help=text)
     text = "only facts found in this many documents or more"
     group.add_argument("--min-documents", type=positive_int, default=0, metavar="N", help=text)

@@ -5,11 +5,11 @@ from knowitall.selection import add_run_argument, add_selection_options, selecti
 
 
 def register(subparsers: Subparsers) -> None:
-    summary = "Write a run's facts or records to a database, CSV, JSON Lines, Parquet or RDF."
+    summary = "Write a run's facts or records to a database, XLSX, CSV, JSON Lines, Parquet or RDF."
     parser = add_command(subparsers, "export", summary, run)
     add_run_argument(parser)
     text = (
-        "a .sqlite, .csv, .jsonl, .parquet, .ttl or .nt file, or a URL such as "
+        "a .sqlite, .xlsx, .csv, .jsonl, .parquet, .ttl or .nt file, or a URL such as "
         "postgresql://user@host/database (default: RUN/results.sqlite)"
     )
     parser.add_argument("--out", metavar="TARGET", help=text)

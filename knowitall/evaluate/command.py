@@ -14,12 +14,15 @@ from knowitall.evaluate.gold import read_class_lists, read_gold
 from knowitall.evaluate.measures import THRESHOLDS, Answer, Band
 from knowitall.evaluate.records import Comparison, judge_records, label_key, pages_by_url
 from knowitall.results import charts
+from knowitall.results.counts import shown_probability
 from knowitall.results.facts import argument_classes, rows_of, select_facts, with_evidence
+from knowitall.results.flat import attribute_columns
 from knowitall.results.folder import Folder
-from knowitall.results.formats import new_file, output_path, save_csv, write_json_lines
+from knowitall.results.formats import new_file, output_path, write_json_lines
 from knowitall.results.names import resolve_names
-from knowitall.results.records import attribute_columns, class_names, select_records
-from knowitall.results.run import DOCUMENTS, open_results
+from knowitall.results.records import best_records_first, class_names
+from knowitall.results.run import DOCUMENTS, RECORDS, open_results
+from knowitall.results.spreadsheets import SPREADSHEET_ENDINGS, Sheet, save_sheet
 from knowitall.results.text import counted, fact_name, heading, note, print_table
 from knowitall.review.sheet import write_sheet
 from knowitall.selection import ANY, Selection
@@ -50,7 +53,10 @@ def evaluate(path: str, gold: Sequence[Path], names: Sequence[str], outputs: Out
     folder, manifest = open_results(path)
     paths = _Paths(
         output_path(outputs.plot, folder, "evaluation.svg", ".svg"),
-        *(output_path(out, folder, "", ".csv") if out else None for out in (outputs.new, outputs.missed)),
+        *(
+            output_path(out, folder, "", SPREADSHEET_ENDINGS) if out else None
+            for out in (outputs.new, outputs.missed)
+        ),
     )
     for out in filter(None, (paths.new, paths.missed)):
         if out.exists():
@@ -98,7 +104,7 @@ def _evaluate_facts(
         missed = (
             {"predicate": name, "name": fact_name(entry)} for name, r in judged.items() for entry in r.missed
         )
-        save_csv(paths.missed, ("predicate", "name"), missed)
+        save_sheet(paths.missed, Sheet("Missed", ("predicate", "name"), missed))
     return {predicate: (result.answers, result.right) for predicate, result in judged.items()}
 
 
@@ -118,8 +124,10 @@ def _evaluate_records(
         raise InputError(f"the run read none of the labelled pages, such as {labelled[0].url}.{example}")
     if absent := len(labelled) - len(pages):
         note(f"Leaving out {counted(absent, 'labelled page')} that the run did not read.")
-    records = select_records(folder, manifest, Selection(names))
-    columns = attribute_columns(manifest, resolve_names(names, class_names(manifest, records)), records)
+    # As extract found them: a review's corrections would flatter it.
+    classes, records = class_names(folder, manifest, names), folder.rows_with(RECORDS, "url", list(pages))
+    records = records.filter(pc.is_in(records["class"], pa.array(classes, pa.string())))
+    columns = attribute_columns(manifest, classes, records)
     used = {label_key(name): name for page in pages.values() for record in page.records for name in record}
     types = {
         column.attribute: column.type for column in columns if used.pop(label_key(column.attribute), None)
@@ -130,7 +138,7 @@ def _evaluate_records(
     if used:
         note(f"Leaving out labels that are not attributes of the ontology: {', '.join(used.values())}.")
     by_url: dict[str, list[Row]] = {}
-    for record in rows_of(records.filter(pc.is_in(records["url"], pa.array(list(pages), pa.string())))):
+    for record in rows_of(best_records_first(records, classes)):
         by_url.setdefault(record["url"], []).append(record)
     comparisons = judge_records(by_url, pages, types)
     if as_json:
@@ -143,13 +151,11 @@ def _evaluate_records(
         _print_records(comparisons, len(pages))
     if paths.new:
         header = ("url", "attribute", "value", "text", "probability")
-        save_csv(paths.new, header, (row for comparison in comparisons.values() for row in comparison.new))
+        new = (row for comparison in comparisons.values() for row in comparison.new)
+        save_sheet(paths.new, Sheet("New", header, new))
     if paths.missed:
-        save_csv(
-            paths.missed,
-            ("url", "attribute", "value"),
-            (row for t in comparisons.values() for row in t.missed),
-        )
+        missed = (row for comparison in comparisons.values() for row in comparison.missed)
+        save_sheet(paths.missed, Sheet("Missed", ("url", "attribute", "value"), missed))
     return {name: (comparison.answers, comparison.wanted) for name, comparison in comparisons.items()}
 
 
@@ -172,12 +178,14 @@ def _print_facts(predicate: str, result: JudgedFacts, hint: bool) -> None:
         for p in points
         for of_list in [measures.ratio(p.right, result.listed)]
     ]
-    print_table(("threshold", "facts", "right", "precision", "recall", "of your list"), rows, range(6), 2)
-    _print_calibration(measures.calibration(result.answers), "facts")
+    print_table(("threshold", "compared", "right", "precision", "recall", "of your list"), rows, range(6), 2)
+    _print_calibration(measures.calibration(result.answers), "compared")
     if len(result.new):
         print(f"  Not in your list, so counted as wrong: {counted(len(result.new), 'fact')}")
         best = rows_of(result.new.slice(0, _NEW_SHOWN))
-        print_table((), [(f"{f['probability']:.3f}", fact_name(f["arguments"])) for f in best], indent=4)
+        print_table(
+            (), [(shown_probability(f["probability"]), fact_name(f["arguments"])) for f in best], indent=4
+        )
         if hint and len(result.new) > _NEW_SHOWN:
             print("    --new SHEET.csv writes them all, with a sentence each.")
         print()

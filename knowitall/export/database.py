@@ -4,15 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
 from knowitall.export import tables
 from knowitall.export.tables import DATABASE_FORMAT, METADATA, RUNS
-from knowitall.results.text import counted
 from schemas.codec import Row
 from schemas.errors import InputError, RunError
 from schemas.identity import content_id
@@ -20,12 +18,12 @@ from schemas.manifest import Manifest
 
 T = TypeVar("T")
 _BATCH = 500
+_BATCH_ROWS = 10_000
 _CONNECT_SECONDS = 15
 
 
 @dataclass(frozen=True)
 class _Kind:
-    noun: str
     parent: sa.Table
     children: tuple[sa.Table, ...]
     key: str
@@ -35,11 +33,15 @@ class _Kind:
 
 _FACT_CHILDREN = (tables.ALIASES, tables.EVIDENCE, tables.CONTRIBUTIONS, tables.NORMAL_FORMS)
 _KINDS = {
-    "discover": _Kind("fact", tables.FACTS, _FACT_CHILDREN, "fact_id", "predicate", tables.fact_rows),
-    "extract": _Kind(
-        "record", tables.RECORDS, (tables.ATTRIBUTES,), "record_id", "class", tables.record_rows
-    ),
+    "discover": _Kind(tables.FACTS, _FACT_CHILDREN, "fact_id", "predicate", tables.fact_rows),
+    "extract": _Kind(tables.RECORDS, (tables.ATTRIBUTES,), "record_id", "class", tables.record_rows),
 }
+
+
+class Loaded(NamedTuple):
+    database: str
+    run: str
+    changes: str
 
 
 def load_database(
@@ -50,8 +52,8 @@ def load_database(
     scope: Sequence[str] | None = None,
     name: str | None = None,
     schema: str | None = None,
-) -> str:
-    """Make the run's rows equal to `items`, within the predicates in `scope`. Says what changed."""
+) -> Loaded:
+    """Make the run's rows equal to `items`, within the predicates in `scope`."""
     url, kind = _parse_url(location), _KINDS[manifest.job]
     shown = (
         str(location)
@@ -63,11 +65,10 @@ def load_database(
         _create_tables(connection, kind, shown, schema)
         _register(connection, run, run_path, manifest, replacing=name is not None)
         changes = _synchronise(connection, kind, run, items, scope)
-    total = counted(changes.total() - changes["removed"], kind.noun)
     details = ", ".join(
         f"{changes[what]:,} {what}" for what in ("added", "changed", "removed") if changes[what]
     )
-    return f"{shown} has {total} of the run '{run}': {details or 'nothing changed'}."
+    return Loaded(shown, run, details or "nothing changed")
 
 
 def _parse_url(location: str | Path) -> sa.URL:
@@ -120,17 +121,25 @@ def _create_tables(connection: sa.Connection, kind: _Kind, shown: str, schema: s
     if schema and not inspector.has_schema(schema):
         connection.execute(sa.schema.CreateSchema(schema))
     needed = [RUNS, kind.parent, *kind.children]
+    lacking: list[sa.Column[str]] = []
     for table in needed:
         if inspector.has_table(table.name, schema):
             present = {column["name"] for column in inspector.get_columns(table.name, schema)}
-            if not present.issuperset(table.columns.keys()):
+            missing = set(table.columns.keys()) - present
+            if missing - tables.ADDED_LATER:
                 raise InputError(
                     f"--out {shown}: it has a table '{table.name}' that knowitall did not make. "
                     "Use another database, or in PostgreSQL another --schema."
                 )
+            lacking += [table.c[name] for name in sorted(missing)]
     METADATA.create_all(connection, needed)
     if (connection.scalar(sa.select(sa.func.max(RUNS.c.format))) or 0) > DATABASE_FORMAT:
         raise InputError(f"--out {shown}: a later release wrote this database. Upgrade knowitall.")
+    for column in lacking:
+        names = filter(None, (schema, column.table.name))
+        target = ".".join(map(connection.dialect.identifier_preparer.quote, names))
+        addition = sa.schema.CreateColumn(column).compile(connection)
+        connection.exec_driver_sql(f"ALTER TABLE {target} ADD COLUMN {addition}")
 
 
 def _register(connection: sa.Connection, run: str, path: str, manifest: Manifest, replacing: bool) -> None:
@@ -173,7 +182,7 @@ def _synchronise(
         for table in doomed:
             connection.execute(sa.delete(table).where(table.c.run == run, table.c[kind.key].in_(keys)))
 
-    for batch in _batches(items):
+    for batch in _batches(items, lambda item: 1 + len(item.get("evidence", ()))):
         inserts: dict[sa.Table, list[Row]] = {table: [] for table in columns}
         updates = []
         for item in batch:
@@ -185,7 +194,7 @@ def _synchronise(
             for table, rows in kind.rows(item).items():
                 for position, row in enumerate(rows, 1):
                     full = {**row, "run": run, kind.key: key, "position": position, "digest": digest}
-                    values = {column: _storable(full[column]) for column in columns[table]}
+                    values = {column: _storable(full.get(column)) for column in columns[table]}
                     if table is parent and before is not None:
                         # Updated in place, so that the user's own foreign keys to it hold.
                         updates.append({**values, "old_key": key})
@@ -210,7 +219,14 @@ def _storable(value: object) -> object:
     return value.replace("\0", "\ufffd") if isinstance(value, str) else value
 
 
-def _batches(items: Iterable[T]) -> Iterator[list[T]]:
-    pending = iter(items)
-    while batch := list(islice(pending, _BATCH)):
+def _batches(items: Iterable[T], size_of: Callable[[T], int] = lambda _: 1) -> Iterator[list[T]]:
+    """Bounded by size too, since one fact may have thousands of mentions."""
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if len(batch) == _BATCH or size >= _BATCH_ROWS:
+            yield batch
+            batch, size = [], 0
+    if batch:
         yield batch

@@ -11,6 +11,8 @@ from schemas.codec import Row
 
 DATABASE_FORMAT = 1
 METADATA = sa.MetaData()
+ADDED_LATER = {"row_id", "verdict"}
+"""Columns that a load adds to an earlier release's tables. That release can still write to them."""
 
 _KEY = sa.String(255)
 _JSON = sa.JSON().with_variant(JSONB(), "postgresql")
@@ -77,13 +79,21 @@ EVIDENCE = _child(
     span_end=sa.Integer,
     rule=sa.Text,
     qualifier=sa.Text,
+    row_id=sa.Text,
 )
 CONTRIBUTIONS = _child(
     "contributions", FACTS, part=sa.Text, name=sa.Text, log_odds=sa.Double, hits=sa.BigInteger
 )
 NORMAL_FORMS = _child("normal_forms", FACTS, argument=sa.Integer, value=sa.Text, unit=sa.Text)
 RECORDS = _parent(
-    "records", "record_id", class_=_KEY, url=sa.Text, probability=sa.Double, standalone=sa.Boolean
+    "records",
+    "record_id",
+    class_=_KEY,
+    url=sa.Text,
+    probability=sa.Double,
+    standalone=sa.Boolean,
+    verdict=sa.Text,
+    row_id=sa.Text,
 )
 ATTRIBUTES = _child(
     "attributes",

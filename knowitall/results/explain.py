@@ -3,19 +3,27 @@
 import math
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knowitall.results.facts import read_facts, rows_of, with_evidence
+from knowitall.results.counts import shown_probability
+from knowitall.results.facts import fact_pieces, rows_of, with_evidence
 from knowitall.results.folder import Folder
 from knowitall.results.formats import write_json_lines
 from knowitall.results.names import fact_names, key_of, resolve_names, spelled_as
-from knowitall.results.records import record_shares, select_records
-from knowitall.results.run import DOCUMENTS, FACTS, open_results
+from knowitall.results.records import (
+    ChosenRecords,
+    best_records_first,
+    class_names,
+    passing_records,
+    record_shares,
+)
+from knowitall.results.run import DOCUMENTS, open_results
 from knowitall.results.text import (
     counted,
     fact_name,
@@ -27,7 +35,7 @@ from knowitall.results.text import (
     styled,
     value_with_unit,
 )
-from knowitall.selection import Selection
+from knowitall.selection import ANY, Selection
 from knowitall.terminal import printable
 from schemas.codec import Row
 from schemas.errors import InputError
@@ -37,6 +45,7 @@ from schemas.manifest import Manifest
 _ID = re.compile(r"[0-9a-f]{6,16}")
 _BAR_WIDTH = 16
 _MOST_RECORDS = 5
+_ROUNDING = 1e-12
 
 
 def explain(path: str, name: str, selection: Selection, sentences: int | None, as_json: bool) -> None:
@@ -46,7 +55,8 @@ def explain(path: str, name: str, selection: Selection, sentences: int | None, a
     if manifest.job == "discover":
         rows = _find_facts(folder, manifest, name, selection, sentences)
     else:
-        rows = _find_records(folder, manifest, name, selection, None if sentences is None else _MOST_RECORDS)
+        most = None if sentences is None else _MOST_RECORDS
+        rows = _find_records(folder, manifest, name, replace(selection, verdict=ANY), most)
     if as_json:
         write_json_lines(sys.stdout, rows)
     elif manifest.job == "discover":
@@ -84,41 +94,48 @@ def _find_facts(
 ) -> list[Row]:
     if selection.url:
         raise InputError("--url chooses records, and this run has facts. Leave it out.")
-    facts = read_facts(folder)
     predicates = pa.array(resolve_names(selection.names, manifest.predicates), pa.string())
-    facts = facts.filter(pc.is_in(facts["predicate"], predicates))
-    found = find_facts(facts, name)
+
+    def pieces() -> Iterator[pa.Table]:
+        return (piece.filter(pc.is_in(piece["predicate"], predicates)) for piece in fact_pieces(folder))
+
+    found = find_facts(pa.concat_tables(find_facts(piece, name) for piece in pieces()), name)
     if not len(found):
-        raise InputError(no_such_fact(facts, name))
-    verdicts = {fact["fact_id"]: fact["verdict"] for fact in rows_of(found)}
-    detailed = folder.rows_with(FACTS, "fact_id", list(verdicts)).sort_by([("probability", "descending")])
-    return [{**fact, "verdict": verdicts[fact["fact_id"]]} for fact in with_evidence(folder, detailed, most)]
+        names = pa.concat_tables(piece.select(["arguments", "probability"]) for piece in pieces())
+        raise InputError(no_such_fact(names, name))
+    return list(with_evidence(folder, found.sort_by([("probability", "descending")]), most, detailed=True))
 
 
 def _find_records(
     folder: Folder, manifest: Manifest, name: str, selection: Selection, most: int | None
 ) -> list[Row]:
-    records = select_records(folder, manifest, selection)
-    found = records.filter(pc.is_in(records["url"], pa.array([name, Path(name).absolute().as_uri()])))
-    if not len(found) and _ID.fullmatch(name):
-        found = records.filter(pc.starts_with(records["record_id"], name))
-    if not len(found):
-        found = select_records(folder, manifest, replace(selection, match=name))
+    classes, urls = class_names(folder, manifest, selection.names), [name, Path(name).absolute().as_uri()]
+
+    def named(records: pa.Table) -> pa.Array:
+        has_id = pc.and_(pc.starts_with(records["record_id"], name), bool(_ID.fullmatch(name)))
+        return pc.or_(pc.is_in(records["url"], pa.array(urls)), has_id)
+
+    own = pa.concat_tables(
+        piece.filter(named(piece)) for piece in passing_records(folder, classes, selection)
+    )
+    found: list[Row] | ChosenRecords = list(rows_of(best_records_first(own, classes)))
+    found = found or ChosenRecords(folder, manifest, replace(selection, match=name))
     if not len(found):
         raise InputError(
             f"no record has the id, URL or value '{printable(name)}'. List them with 'knowitall show'."
         )
     if most is not None and len(found) > most:
-        note(f"Explaining {most} of {len(found):,} records; give an id from 'knowitall show', or --all.")
-    return list(rows_of(found.slice(0, most)))
+        note(f"Explaining {most} of {len(found):,} matches; give an id from 'knowitall show', or --all.")
+    return list(islice(found, most))
 
 
 def _print_fact(fact: Row, manifest: Manifest) -> None:
     name = heading(fact_name(fact["arguments"]))
-    print(f"{name}: {printable(fact['predicate'])}, probability {fact['probability']:.3f}")
+    print(f"{name}: {printable(fact['predicate'])}, probability {shown_probability(fact['probability'])}")
     summary = manifest.predicates[fact["predicate"]]
     key = [name_key(argument) for argument in fact["arguments"]]
     is_seed = summary.trained and any(list(map(name_key, seed)) == key for seed in summary.seeds)
+    searched_in_cycles = len({cycle.cycle for cycle in manifest.cycles}) > 1
     details = {
         "verdict": fact["verdict"],
         "aliases": "; ".join(fact["aliases"]),
@@ -127,10 +144,11 @@ def _print_fact(fact: Row, manifest: Manifest) -> None:
             for v, u in zip(fact.get("values", ()), fact.get("units", ()), strict=True)
             if v
         ),
-        "found": f"{counted(fact['mentions'], 'time')} in {counted(fact['documents'], 'document')}, "
-        f"by {counted(len(fact['rules']), 'rule')}, first in cycle {fact['cycle']}",
-        "hits": fact["hits"] is not None and f"{counted(fact['hits'], 'document')} with the name",
-        "seed": is_seed and "one of the examples that the assessor was trained on",
+        "found": f"in {counted(fact['documents'], 'document')}: {counted(fact['mentions'], 'mention')}, "
+        f"{counted(len(fact['rules']), 'rule')}" + f", first in cycle {fact['cycle']}" * searched_in_cycles,
+        "hits": fact["hits"] is not None
+        and f"{fact['hits']:,} in a search for the name alone, whatever the text says of it",
+        "seed": is_seed and "one of the examples that the run chose to learn from",
         "note": not summary.trained
         and "there was too little text to train on, so rule priors alone scored it",
         "id": fact["fact_id"],
@@ -149,21 +167,25 @@ def print_mentions(mentions: Sequence[Row]) -> None:
     for mention in mentions:
         page = f", page {mention['page']}" if mention["page"] else ""
         qualifier = f"  qualifier: {mention['qualifier']}" if mention["qualifier"] else ""
-        source = printable(f"{source_name(mention['url'])}{page}  rule: {mention['rule']}{qualifier}")
+        row = f"  id: {mention['row_id']}" if mention.get("row_id") else ""
+        source = printable(f"{source_name(mention['url'])}{page}{row}  rule: {mention['rule']}{qualifier}")
         print(f"  {marked(mention['sentence'], mention['start'], mention['end'])}")
         print(f"    {styled(source, 'dim')}")
 
 
 def _print_record(record: Row, page: str) -> None:
     kind = "value standing alone" if record["standalone"] else "record"
-    print(f"{heading(record['class'])} {kind} {record['record_id']}, probability {record['probability']:.3f}")
+    probability, verdict = shown_probability(record["probability"]), record["verdict"]
+    title = f"{heading(record['class'])} {kind} {record['record_id']}, probability {probability}"
+    print(f"{title}, {verdict}" if verdict else title)
     print(f"  {printable(source_name(record['url']))}")
     _print_shares(record_shares(record), indent=2)
     for item in record["attributes"]:
         value = printable(value_with_unit(item))
-        print(f"\n  {heading(item['name'])}: {value}, probability {item['probability']:.3f}")
+        print(f"\n  {heading(item['name'])}: {value}, probability {shown_probability(item['probability'])}")
         if item["start"] is None:
-            print(f"    from markup: {printable(item['text'])}")
+            origin = "markup" if item["evidence"] or not verdict else "your review"
+            print(f"    from {origin}: {printable(item['text'])}")
         else:
             print(f"    {marked(page, item['start'], item['end'], margin=40)}")
         _print_shares(item["evidence"], indent=4)
@@ -187,7 +209,7 @@ def _print_shares(shares: Sequence[Row], indent: int) -> None:
                 "" if share.get("hits") is None else f"{share['hits']:,}",
                 f"{weight:+z.2f}",
                 f"{abs(weight) / weighed:.0%}",
-                f"{(1 + math.tanh(total / 2)) / 2:.3f}",
+                shown_probability((1 + math.tanh(total / 2)) / 2 + _ROUNDING),
                 ("+" if weight > 0 else "-") * round(_BAR_WIDTH * abs(weight) / largest),
             )
         )

@@ -1,64 +1,102 @@
 """Choosing facts, and joining them to their evidence."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
+from knowitall.results.counts import has_verdict, reaches
 from knowitall.results.folder import Folder
 from knowitall.results.names import any_item, fact_names, has_text, resolve_names
-from knowitall.results.reviews import read_reviews, verdict_column
+from knowitall.results.ordering import PLACE, by_place
+from knowitall.results.reviews import read_reviews, verdict_column, verdicts_by_name
 from knowitall.results.run import EVIDENCE, FACTS
 from knowitall.results.text import counted, note
-from knowitall.selection import ACCEPTED, ANY, REJECTED, UNJUDGED, Selection
+from knowitall.selection import ANY, REJECTED, Selection
 from schemas.codec import Row
 from schemas.errors import InputError
 from schemas.manifest import Manifest
 
-BRIEF_COLUMNS = ("fact_id", "predicate", "arguments", "probability", "aliases", "documents")
+_BRIEF = ("fact_id", "predicate", "arguments", "probability", "aliases", "documents", "values", "units")
 _BEST_FIRST = [("probability", "descending"), ("documents", "descending"), ("fact_id", "ascending")]
 _BATCH_ROWS = 2048
+_FEW_IDS = 20_000
+
+
+def fact_pieces(folder: Folder, also: Sequence[str] = ()) -> Iterator[pa.Table]:
+    """Every fact's short columns and those in `also`, with a `verdict` column."""
+    verdicts = verdicts_by_name(read_reviews(folder).verdicts)
+    for piece in folder.pieces(FACTS, (*_BRIEF, *also)):
+        yield piece.append_column("verdict", verdict_column(piece, verdicts))
 
 
 def read_facts(folder: Folder, detailed: bool = False) -> pa.Table:
-    """Every fact, with a `verdict` column."""
-    facts = folder.table(FACTS, None if detailed else (*BRIEF_COLUMNS, "values", "units"))
-    if "values" in facts.column_names and not pc.max(pc.list_value_length(facts["values"])).as_py():
-        facts = facts.drop_columns(["values", "units"])
-    return facts.append_column("verdict", verdict_column(facts, read_reviews(folder).verdicts))
+    return pa.concat_tables(fact_pieces(folder, ("rules", "hits", "cycle", "contributions") * detailed))
 
 
 def select_facts(
-    folder: Folder, manifest: Manifest, selection: Selection, detailed: bool = False
+    folder: Folder, manifest: Manifest, selection: Selection, detailed: bool = False, also: Sequence[str] = ()
 ) -> pa.Table:
     """The facts that pass, by predicate and best first."""
+    also = ("rules", "hits", "cycle", "contributions") if detailed else also
+    facts = pa.concat_tables(passing_facts(folder, manifest, selection, also))
+    return best_facts_first(facts, resolve_names(selection.names, manifest.predicates))
+
+
+def passing_facts(
+    folder: Folder, manifest: Manifest, selection: Selection, also: Sequence[str] = ()
+) -> Iterator[pa.Table]:
+    """In pieces, and in no order."""
+    return keep_verdict(_matching(folder, manifest, selection, also), selection.verdict, "fact")
+
+
+def _matching(
+    folder: Folder, manifest: Manifest, selection: Selection, also: Sequence[str]
+) -> Iterator[pa.Table]:
     if selection.url or selection.whole:
         raise InputError("--url and --whole choose records, and this run has facts. Leave them out.")
-    predicates = resolve_names(selection.names, manifest.predicates)
-    facts = read_facts(folder, detailed)
-    verdict, probability = pc.fill_null(facts["verdict"], UNJUDGED), facts["probability"]
-    facts = facts.filter(
-        all_of(
-            pc.is_in(facts["predicate"], pa.array(predicates, pa.string())),
-            pc.or_(pc.greater_equal(probability, selection.min_probability), pc.equal(verdict, ACCEPTED)),
-            pc.less_equal(probability, selection.max_probability),
-            pc.greater_equal(facts["documents"], selection.min_documents),
+    predicates = pa.array(resolve_names(selection.names, manifest.predicates), pa.string())
+    for facts in fact_pieces(folder, also):
+        facts = facts.filter(
+            all_of(
+                pc.is_in(facts["predicate"], predicates),
+                reaches(facts, selection.min_probability),
+                pc.less_equal(facts["probability"], selection.max_probability),
+                pc.greater_equal(facts["documents"], selection.min_documents),
+            )
         )
+        if selection.match:
+            aliases = facts["aliases"].combine_chunks()
+            in_alias = any_item(aliases, has_text(aliases.flatten(), selection.match))
+            facts = facts.filter(pc.or_(has_text(fact_names(facts), selection.match), in_alias))
+        yield facts
+
+
+def keep_verdict(pieces: Iterable[pa.Table], verdict: str | None, noun: str) -> Iterator[pa.Table]:
+    """With no verdict asked for, it leaves out the rejected and says so."""
+    left_out = 0
+    for piece in pieces:
+        kept = with_verdict(piece, verdict)
+        left_out += len(piece) - len(kept)
+        yield kept
+    if left_out and verdict is None:
+        note(f"Leaving out {counted(left_out, f'rejected {noun}')}; --verdict any keeps them.")
+
+
+def with_verdict(rows: pa.Table, verdict: str | None) -> pa.Table:
+    if verdict is None:
+        return rows.filter(pc.invert(has_verdict(rows, REJECTED)))
+    return rows if verdict == ANY else rows.filter(has_verdict(rows, verdict))
+
+
+def best_facts_first(facts: pa.Table, predicates: Iterable[str]) -> pa.Table:
+    ranked = facts.append_column(
+        "rank", pc.index_in(facts["predicate"], pa.array(list(predicates), pa.string()))
     )
-    if selection.match:
-        aliases = facts["aliases"].combine_chunks()
-        in_alias = any_item(aliases, has_text(aliases.flatten(), selection.match))
-        facts = facts.filter(pc.or_(has_text(fact_names(facts), selection.match), in_alias))
-    verdict = pc.fill_null(facts["verdict"], UNJUDGED)
-    if selection.verdict is None:
-        kept = facts.filter(pc.not_equal(verdict, REJECTED))
-        if rejected := len(facts) - len(kept):
-            note(f"Leaving out {counted(rejected, 'rejected fact')}; --verdict any keeps them.")
-        facts = kept
-    elif selection.verdict != ANY:
-        facts = facts.filter(pc.equal(verdict, selection.verdict))
-    ranked = facts.append_column("rank", pc.index_in(facts["predicate"], pa.array(predicates, pa.string())))
     return facts.take(pc.sort_indices(ranked, [("rank", "ascending"), *_BEST_FIRST]))
 
 
@@ -82,63 +120,88 @@ def first_of_each(table: pa.Table, column: str, limit: int | None) -> pa.Table:
     )
 
 
+def leading_rows(
+    pieces: Iterable[pa.Table], order: Callable[[pa.Table], pa.Table], column: str, limit: int | None
+) -> pa.Table:
+    """The first `limit` in `order` for each value of `column`. It holds no more than those and a piece."""
+    if limit is None:
+        return order(pa.concat_tables(pieces))
+    kept: list[pa.Table] = []
+    for piece in pieces:
+        kept = [first_of_each(order(pa.concat_tables([*kept, piece])), column, limit)]
+    return kept[0]
+
+
 def rows_of(table: pa.Table) -> Iterator[Row]:
     for batch in table.to_batches(_BATCH_ROWS):
         yield from batch.to_pylist()
 
 
-def with_evidence(folder: Folder, facts: pa.Table, most: int | None = None) -> Iterator[Row]:
-    """Each fact in order, with the number of its `mentions` and at most `most` of them as `evidence`."""
-    ids = facts["fact_id"].combine_chunks()
-    evidence = folder.rows_with(EVIDENCE, "fact_id", ids)
-    order = pa.table(
-        {
-            "fact": pc.index_in(evidence["fact_id"], ids),
-            # A sentence of moderate length shows the most at a glance.
-            "awkwardness": pc.abs(pc.subtract(pc.binary_length(evidence["sentence"]), 110)),
-            "url": evidence["url"],
-            "start": evidence["start"],
-        }
-    )
-    indices = pc.sort_indices(order, [(name, "ascending") for name in order.column_names])
-    counts = [0] * len(facts)
-    for tally in pc.value_counts(order["fact"]).to_pylist():
-        counts[tally["values"]] = tally["counts"]
-    kept: list[int] = []
-    position = 0
-    for count in counts:
-        kept += range(position, position + min(count, count if most is None else most))
-        position += count
-    mentions = rows_of(_take(evidence.drop_columns(["fact_id"]), indices.take(pa.array(kept, pa.int64()))))
-    for fact, count in zip(rows_of(facts), counts, strict=True):
+def with_evidence(
+    folder: Folder, facts: pa.Table, most: int | None = None, detailed: bool = False
+) -> Iterator[Row]:
+    """Each fact in order, with the number of its `mentions` and at most `most` of them as `evidence`.
+
+    `detailed` adds the columns that `select_facts` leaves out.
+    """
+    places, counts = _place_among(facts["fact_id"]), np.zeros(len(facts), np.int64)
+
+    def found() -> Iterator[pa.Table]:
+        for rows, own in folder.placed_rows(EVIDENCE, "fact_id", places):
+            np.add.at(counts, own.to_numpy(), 1)
+            piece = rows.drop_columns(["fact_id"]).append_column(PLACE, own)
+            yield piece if most is None else _telling_first(piece, most)
+
+    mentions = placed_rows_of(_telling_first(table, most) for table in by_place(found()))
+    mentions = chain(list(islice(mentions, 1)), mentions)  # The counts are complete after the first.
+    rows = rows_of(facts)
+    if detailed:
+        stored = (
+            whole.append_column(PLACE, own) for whole, own in folder.placed_rows(FACTS, "fact_id", places)
+        )
+        rows = (whole | row for whole, row in zip(placed_rows_of(by_place(stored)), rows, strict=True))
+    for fact, count in zip(rows, map(int, counts), strict=True):
         shown = count if most is None else min(count, most)
         yield {**fact, "mentions": count, "evidence": list(islice(mentions, shown))}
 
 
-def _take(table: pa.Table, indices: pa.Array) -> pa.Table:
-    # Taking joins a column's chunks, and a plain string column holds only 2 GB.
-    fields = [
-        field.with_type(pa.large_string()) if field.type == pa.string() else field for field in table.schema
-    ]
-    return table.cast(pa.schema(fields)).take(indices)
+def placed_rows_of(tables: Iterable[pa.Table]) -> Iterator[Row]:
+    return (row for table in tables for row in rows_of(table.drop_columns([PLACE])))
 
 
-def arity(facts: pa.Table) -> int | None:
-    """The most arguments that any of these facts has."""
-    most: int | None = pc.max(pc.list_value_length(facts["arguments"])).as_py()
-    return most
+def _place_among(wanted: pa.ChunkedArray) -> Callable[[pa.Array], pa.Array]:
+    """Arrow's `index_in`, but for many ids, which that would hash again for each piece of a table."""
+    if len(wanted) < _FEW_IDS:
+        return partial(pc.index_in, value_set=wanted.combine_chunks())
+    known = _as_bytes(wanted.combine_chunks())
+    order = np.argsort(known).astype(np.int32)
+    known = known[order]
+
+    def places(ids: pa.Array) -> pa.Array:
+        keys = _as_bytes(ids)
+        at = np.searchsorted(known, keys).clip(max=len(known) - 1)
+        return pa.array(order[at], mask=known[at] != keys)
+
+    return places
 
 
-def value_columns(manifest: Manifest, facts: pa.Table) -> dict[str, bool]:
-    """The columns for the normal forms of these facts' arguments, and whether each holds only numbers."""
-    classes, columns = manifest.settings["focus"]["classes"], dict[tuple[int, str], bool]()
-    for predicate in pc.unique(facts["predicate"]).to_pylist():
-        for number, name in enumerate(argument_classes(manifest)[predicate], 1):
-            if kind := classes[name].get("type"):
-                columns[number, "value"] = columns.get((number, "value"), True) and kind != "date"
-                columns |= {(number, "unit"): False} if kind == "price" else {}
-    order = sorted(columns, key=lambda column: (column[0], column[1] == "unit"))
-    return {f"{part}_{number}": columns[number, part] for number, part in order}
+def _as_bytes(ids: pa.Array) -> NDArray[np.bytes_]:
+    width = pc.max(pc.binary_length(ids)).as_py()
+    padded = pc.ascii_rpad(ids, width, "\0").cast(pa.binary(width))
+    return np.frombuffer(padded.buffers()[1], f"S{width}", len(ids))
+
+
+def _telling_first(mentions: pa.Table, most: int | None) -> pa.Table:
+    """By fact, and no more than `most` of each. A sentence of moderate length shows the most at a glance."""
+    ranked = mentions.append_column(
+        "awkward", pc.abs(pc.subtract(pc.binary_length(mentions["sentence"]), 110))
+    )
+    keys = (PLACE, "awkward", "url", "start", "sentence", "rule")
+    order = pc.sort_indices(ranked, [(name, "ascending") for name in keys]).to_numpy()
+    if most is not None:
+        places = mentions[PLACE].to_numpy()[order]
+        order = order[np.arange(len(order)) - np.searchsorted(places, places) < most]
+    return mentions.take(order)
 
 
 def argument_classes(manifest: Manifest) -> dict[str, list[str]]:

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import pyarrow as pa
@@ -11,7 +11,9 @@ from pyarrow import fs
 
 from schemas.errors import InputError, RunError
 
-_BATCH_ROWS = 8192
+_PIECE_ROWS = 16_384
+_PIECE_BYTES = 16 * 2**20
+_READ_BYTES = 4 * 2**20
 
 
 class Folder:
@@ -43,37 +45,63 @@ class Folder:
             self._system.move(partial, f"{self._root}/{name}")
 
     def table(self, name: str, columns: Sequence[str] | None = None) -> pa.Table:
-        parts = []
-        for part in self._parts(name):
-            with self._parquet(part) as file:
-                # An earlier release wrote fewer columns.
-                parts.append(file.read(columns and [c for c in columns if c in file.schema_arrow.names]))
-        return pa.concat_tables(parts)
+        return pa.concat_tables(self.pieces(name, columns))
+
+    def pieces(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """A table in pieces that memory can hold. The first is empty, so that there is always one."""
+        for file, present in self._files(name, columns):
+            with self._failures(name):
+                yield file.read_row_groups([], present)
+                for group in range(file.num_row_groups):
+                    yield from _read_group(file, group, present)
 
     def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
-        for part in self._parts(name):
-            with self._parquet(part) as file:
-                yield from file.iter_batches(_BATCH_ROWS, columns=columns)
+        return (batch for piece in self.pieces(name, columns) if len(piece) for batch in piece.to_batches())
+
+    def has_values(self, name: str, column: str) -> bool:
+        return any(c.null_count < len(c) for piece in self.pieces(name, [column]) for c in piece.columns)
 
     def rows_with(
         self, name: str, column: str, values: Sequence[str] | pa.Array, columns: Sequence[str] | None = None
     ) -> pa.Table:
-        """The rows that have one of `values` in `column`. A row group is unpacked only up to its last."""
+        """The rows that have one of `values` in `column`."""
         import pyarrow.compute as pc
 
-        wanted, found = pa.array(values, pa.string()), []
-        for part in self._parts(name):
-            with self._parquet(part) as file:
-                found.append(file.read_row_groups([], columns))
+        wanted = pa.array(values, pa.string())
+        found = self.placed_rows(name, column, lambda keys: pc.index_in(keys, wanted), columns)
+        return pa.concat_tables(rows for rows, _ in found)
+
+    def placed_rows(
+        self,
+        name: str,
+        column: str,
+        place: Callable[[pa.Array], pa.Array],
+        columns: Sequence[str] | None = None,
+    ) -> Iterator[tuple[pa.Table, pa.Array]]:
+        """In pieces, the rows to whose `column` the function gives a place and not null, and those places.
+
+        The other columns of a row group are fetched only if it has such a row, and only up to its last.
+        """
+        for file, present in self._files(name, columns):
+            with self._failures(name):
+                yield file.read_row_groups([], present), pa.array([], pa.int32())
                 for group in range(file.num_row_groups):
-                    mask = pc.is_in(file.read_row_group(group, [column])[column], wanted)
-                    left, start = pc.sum(mask).as_py(), 0
-                    batches = file.iter_batches(_BATCH_ROWS, [group], columns)
-                    while left:
-                        batch = pa.table(next(batches))
-                        found.append(batch.filter(mask.slice(start, len(batch))))
-                        left, start = left - len(found[-1]), start + len(batch)
-        return pa.concat_tables(found)
+                    keys = (piece[column].combine_chunks() for piece in _read_group(file, group, [column]))
+                    places = pa.chunked_array(list(map(place, keys)), pa.int32()).combine_chunks()
+                    pieces = _read_group(file, group, present)
+                    while places.null_count < len(places):
+                        piece = next(pieces)
+                        own, places = places[: len(piece)], places[len(piece) :]
+                        yield piece.filter(own.is_valid()), own.drop_null()
+
+    def _files(
+        self, name: str, columns: Sequence[str] | None
+    ) -> Iterator[tuple[pq.ParquetFile, list[str] | None]]:
+        """Each with those of the columns that it has, since an earlier release wrote fewer."""
+        for part in self._parts(name):
+            with self._failures(part), self._system.open_input_file(f"{self._root}/{part}") as stream:
+                file = pq.ParquetFile(stream, pre_buffer=False, buffer_size=_READ_BYTES)
+                yield file, None if columns is None else [c for c in columns if c in file.schema_arrow.names]
 
     def _parts(self, name: str) -> list[str]:
         """A table is one file, or a folder of them."""
@@ -87,11 +115,6 @@ class Folder:
         return parts
 
     @contextmanager
-    def _parquet(self, name: str) -> Iterator[pq.ParquetFile]:
-        with self._failures(name), self._system.open_input_file(f"{self._root}/{name}") as stream:
-            yield pq.ParquetFile(stream)
-
-    @contextmanager
     def _failures(self, name: str) -> Iterator[None]:
         try:
             yield
@@ -99,3 +122,9 @@ class Folder:
             raise InputError(f"{self.path}/{name}: the file is damaged ({error}). Restore it.") from error
         except OSError as error:
             raise RunError(f"{self.path}/{name}: {error}") from error
+
+
+def _read_group(file: pq.ParquetFile, group: int, columns: Sequence[str] | None) -> Iterator[pa.Table]:
+    about = file.metadata.row_group(group)
+    rows = min(_PIECE_ROWS, 1 + about.num_rows * _PIECE_BYTES // max(1, about.total_byte_size))
+    return map(pa.table, file.iter_batches(rows, [group], columns, use_threads=False))

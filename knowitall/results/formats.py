@@ -31,21 +31,6 @@ def write_json_lines(stream: TextIO, rows: Iterable[Row]) -> None:
     stream.writelines(json_text(row) + "\n" for row in rows)
 
 
-def fact_header(arity: int | None, values: Iterable[str] = ()) -> list[str]:
-    arguments = [f"argument_{number}" for number in range(1, arity + 1)] if arity and arity > 1 else []
-    return [
-        "fact_id",
-        "predicate",
-        "name",
-        *arguments,
-        *values,
-        "probability",
-        "verdict",
-        "documents",
-        "aliases",
-    ]
-
-
 def flat_fact(fact: Row) -> Row:
     """With `name`, a column for each argument and normal form, and one mention's `sentence` and `url`."""
     arguments = {f"argument_{number}": name for number, name in enumerate(fact["arguments"], 1)}

@@ -1,5 +1,6 @@
 """Finding names in Arrow columns, whatever their case, accents and punctuation."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 
 import pyarrow as pa
@@ -10,6 +11,20 @@ from schemas.errors import InputError
 from schemas.identity import name_key
 
 NameKey = tuple[str, ...]
+_TELEPHONE = re.compile(r"[+(]*(?:[0-9][ ()./-]*){7,}")
+# Unicode does not take these apart into a plain letter and an accent.
+_PLAIN = {
+    "‘’ʼ": "'",
+    "“”„": '"',
+    "‐‑–—": "-",
+    "ø": "o",
+    "ß": "ss",
+    "æ": "ae",
+    "œ": "oe",
+    "ł": "l",
+    "đð": "d",
+    "ı": "i",
+}
 
 
 def resolve_names(wanted: Sequence[str], known: Iterable[str]) -> list[str]:
@@ -59,10 +74,19 @@ def spelled_as(facts: pa.Table, keys: Collection[NameKey]) -> list[tuple[int, Na
 
 
 def has_text(column: pa.Array, text: str) -> pa.Array:
-    def fold(values: pa.Array) -> pa.Array:
-        return pc.utf8_lower(pc.replace_substring_regex(pc.utf8_normalize(values, "NFKD"), r"\p{Mn}+", ""))
+    """Whatever the case, accents and kind of quotation marks, or a telephone number's punctuation."""
+    found = pc.match_substring(_folded(column), _folded(pa.array([text]))[0].as_py())
+    if _TELEPHONE.fullmatch(text):
+        digits = pc.replace_substring_regex(column, r"[ ().+/-]", "")
+        return pc.or_(found, pc.match_substring(digits, re.sub(r"\D", "", text)))
+    return found
 
-    return pc.match_substring(fold(column), fold(pa.array([text]))[0].as_py())
+
+def _folded(texts: pa.Array) -> pa.Array:
+    texts = pc.utf8_lower(pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKD"), r"\p{Mn}+", ""))
+    for letters, plain in _PLAIN.items():
+        texts = pc.replace_substring_regex(texts, f"[{letters}]", plain)
+    return texts
 
 
 def any_item(lists: pa.Array, items_passing: pa.Array) -> pa.Array:

@@ -1,6 +1,6 @@
 """The verdicts that are kept with a run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 
@@ -17,14 +17,19 @@ def read_reviews(folder: Folder) -> Reviews:
     return Reviews() if data is None else parse_reviews(data)
 
 
-def verdict_column(facts: pa.Table, verdicts: Sequence[Verdict]) -> pa.Array:
-    """The verdict on each fact's name, or else on one of its aliases."""
-    if not verdicts:
-        return pa.nulls(len(facts), pa.string())
+def verdicts_by_name(verdicts: Sequence[Verdict]) -> dict[NameKey, dict[str, str]]:
+    """By a name's key, and then by predicate."""
     by_name: dict[NameKey, dict[str, str]] = {}
     for verdict in verdicts:
         judged = by_name.setdefault(key_of(fact_name(verdict.arguments)), {})
         judged[verdict.predicate] = ACCEPTED if verdict.accepted else REJECTED
+    return by_name
+
+
+def verdict_column(facts: pa.Table, by_name: Mapping[NameKey, Mapping[str, str]]) -> pa.Array:
+    """The verdict on each fact's name, or else on one of its aliases."""
+    if not by_name:
+        return pa.nulls(len(facts), pa.string())
     column: list[str | None] = [None] * len(facts)
     predicates = facts["predicate"].combine_chunks()
     for row, key in spelled_as(facts, by_name):

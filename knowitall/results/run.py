@@ -1,8 +1,10 @@
-"""A finished run, as Arrow tables."""
+"""A finished run, as Arrow tables or a DataFrame."""
 
 import json
 import os
+from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -10,6 +12,9 @@ from knowitall.results.folder import Folder
 from schemas.codec import from_row
 from schemas.errors import InputError
 from schemas.manifest import MANIFEST, RUN_FORMAT, Manifest
+
+if TYPE_CHECKING:
+    import pandas
 
 FACTS = "facts.parquet"
 EVIDENCE = "evidence.parquet"
@@ -55,6 +60,32 @@ class RunResult:
         """A row for each input that was skipped, with the reason."""
         return self._folder.table(REJECTS)
 
+    def to_pandas(
+        self,
+        name: str | Sequence[str] = (),
+        *,
+        min_probability: float = 0.0,
+        evidence: bool = False,
+        lone_values: bool = False,
+    ) -> "pandas.DataFrame":
+        """A row for each fact or record, best first, with a column for each argument or attribute.
+
+        `name` chooses classes or relations. `evidence` gives a row for each mention of a fact instead, and
+        `lone_values` adds the values that belong to no record.
+        """
+        from knowitall.results.frames import facts_frame, records_frame
+
+        if not 0 <= min_probability <= 1:
+            raise InputError(f"min_probability is {min_probability}. Give a number from 0 to 1.")
+        names = (name,) if isinstance(name, str) else tuple(name)
+        if self.manifest.job == "discover" and not lone_values:
+            return facts_frame(self._folder, self.manifest, names, min_probability, evidence)
+        if self.manifest.job == "extract" and not evidence:
+            return records_frame(self._folder, self.manifest, names, min_probability, lone_values)
+        _require_results(self.path, self.manifest)
+        unfit = "lone_values" if self.manifest.job == "discover" else "evidence"
+        raise InputError(f"{unfit}=True is not for a run of '{self.manifest.job}'. Leave it out.")
+
     def _table(self, name: str, job: str) -> pa.Table:
         if self.manifest.job != job:
             raise InputError(
@@ -95,6 +126,10 @@ def open_results(path: str) -> tuple[Folder, Manifest]:
     """For commands: a run that has facts or records."""
     folder = Folder(path)
     manifest = read_manifest(folder)
+    _require_results(path, manifest)
+    return folder, manifest
+
+
+def _require_results(path: str, manifest: Manifest) -> None:
     if manifest.job not in ("discover", "extract"):
         raise InputError(f"{path}: this is the output of '{manifest.job}'. Give that of discover or extract.")
-    return folder, manifest

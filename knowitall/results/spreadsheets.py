@@ -26,6 +26,7 @@ MAX_CELL_CHARACTERS = 32_767
 _FORMULA_START = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[=+\-@＝＋－＠])""")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _NEEDS_QUOTES = re.compile(r'[,;"]')
+_NEEDS_CARE = re.compile(r'[,;"=+\-@＝＋－＠]')
 _NOT_IN_TITLES = re.compile(r"[\[\]:*?/\\'\x00-\x1f]")
 _TITLE_CHARACTERS = 31
 _EXACT_BELOW = 10**15
@@ -60,17 +61,21 @@ def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Row]) -> Non
 
 def _csv_cell(value: object) -> str:
     text = _as_text(value)
+    if not _NEEDS_CARE.search(text):
+        return text
     if isinstance(value, str | list) and not _NUMBER.fullmatch(text):
         text = _FORMULA_START.sub("'", text)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value if value.isprintable() else printable(value)
     if isinstance(value, list):
         return ARGUMENT_SEPARATOR.join(map(_as_text, value))
     if isinstance(value, Decimal):
         return f"{value.normalize():f}"
-    return str(value).lower() if isinstance(value, bool) else "" if value is None else printable(str(value))
+    return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value)
 
 
 def require_room(path: Path, rows: int) -> None:
@@ -132,7 +137,7 @@ class _SheetWriter:
     def _write(self, page: Any, row: int, column: int, value: object) -> None:
         if isinstance(value, bool):
             page.write_boolean(row, column, value)
-        elif isinstance(value, int | Decimal) and abs(value) < _EXACT_BELOW:
+        elif isinstance(value, int | Decimal) and -_EXACT_BELOW < value < _EXACT_BELOW:
             page.write_number(row, column, float(value))
         elif isinstance(value, float) and math.isfinite(value):
             page.write_number(row, column, value)

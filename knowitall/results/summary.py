@@ -1,35 +1,40 @@
 """What discover and extract print when they end."""
 
-import heapq
 import shlex
 from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knowitall.results.facts import BRIEF_COLUMNS
+from knowitall.results.counts import count_facts, counts_at, shown_probability
+from knowitall.results.facts import best_facts_first, fact_pieces, leading_rows, rows_of, split_by
 from knowitall.results.folder import Folder
-from knowitall.results.records import in_ontology_order
-from knowitall.results.reviews import read_reviews, verdict_column
-from knowitall.results.run import FACTS, RECORDS, read_manifest
+from knowitall.results.records import ChosenRecords, in_ontology_order
+from knowitall.results.run import read_manifest
 from knowitall.results.text import counted, fact_name, heading, print_table, value_with_unit
-from knowitall.selection import REJECTED
+from knowitall.selection import Selection
 from knowitall.terminal import printable
 from schemas.codec import Row
 from schemas.facts import SURE
 from schemas.manifest import Manifest
+from transforms.search.schedule import EXHAUSTED
 
-_BEST_FACTS = 10
-_BEST_RECORDS = 5
+_BEST = 5
+_BEST_OF_ONE = 10
 
 
 def print_summary(path: str) -> None:
     folder = Folder(path)
     manifest = read_manifest(folder)
+    best = None
     if manifest.job == "discover":
-        _print_facts(folder, manifest)
+        best = _print_facts(folder, manifest)
     elif manifest.job == "extract":
-        _print_records(folder, manifest)
+        best = _print_records(folder, manifest)
     if manifest.rejects:
         print(heading(f"Skipped: {counted(sum(manifest.rejects.values()), 'input')}"))
         reasons = Counter(manifest.rejects).most_common()
@@ -37,57 +42,70 @@ def print_summary(path: str) -> None:
         print()
     for remark in manifest.notes:
         print(printable(remark))
-    if manifest.job in ("discover", "extract"):
-        run = shlex.quote(path)
-        print(f"Next: knowitall show {run}, or knowitall report {run}")
+    run, steps = shlex.quote(path), []
+    if best is not None:
+        steps = [
+            (f"knowitall show {run}", "lists more"),
+            (f"knowitall explain {run} {shlex.quote(best)}", "says why"),
+            (f"knowitall report {run}", "writes a page to browse"),
+            (f"knowitall export {run} --out results.xlsx", "writes a spreadsheet"),
+        ]
+    if manifest.rejects and manifest.job in ("discover", "extract"):
+        steps.append((f"knowitall show {run} --rejects", "lists what was skipped"))
+    if steps:
+        print(heading("Next:"))
+        print_table((), [(command, f"# {purpose}") for command, purpose in steps], indent=2, cut=False)
 
 
-def _print_facts(folder: Folder, manifest: Manifest) -> None:
-    order = [("probability", "descending"), ("documents", "descending"), ("fact_id", "ascending")]
-    best: dict[str, list[Row]] = {predicate: [] for predicate in manifest.predicates}
-    verdicts = read_reviews(folder).verdicts
-    for batch in map(pa.table, folder.batches(FACTS, BRIEF_COLUMNS)):
-        kept = batch.filter(pc.invert(pc.is_in(verdict_column(batch, verdicts), pa.array([REJECTED]))))
-        for predicate, rows in best.items():
-            own = kept.filter(pc.equal(kept["predicate"], predicate))
-            rows += own.sort_by(order).slice(0, _BEST_FACTS).to_pylist()
-            rows.sort(key=lambda row: (-row["probability"], -row["documents"], row["fact_id"]))
-            del rows[_BEST_FACTS:]
+def _print_facts(folder: Folder, manifest: Manifest) -> str | None:
+    """Gives what `explain` takes for the first that it printed."""
+    found, sure, rejected = Counter[str](), Counter[str](), Counter[str]()
+
+    def counted_pieces() -> Iterator[pa.Table]:
+        for piece in fact_pieces(folder):
+            for predicate, own in split_by(piece, "predicate").items():
+                found[predicate] += count_facts(own)
+                sure[predicate] += count_facts(own, SURE)
+                rejected[predicate] += len(own) - count_facts(own)
+            yield piece.filter(counts_at(piece, 0))
+
+    order = partial(best_facts_first, predicates=manifest.predicates)
+    limit = _BEST if len(manifest.predicates) > 1 else _BEST_OF_ONE
+    best = leading_rows(counted_pieces(), order, "predicate", limit)
     for predicate, summary in manifest.predicates.items():
-        figures = f"{counted(summary.facts, 'fact')}, {summary.sure:,} at probability {SURE} or more"
-        stopped = f" (stopped: {printable(summary.stopped)})" if summary.stopped else ""
-        print(f"{heading(predicate)}: {figures}{stopped}")
+        figures = f"{counted(found[predicate], 'fact')}, {sure[predicate]:,} at probability {SURE} or more"
+        remarks = [f"without {rejected[predicate]:,} that you rejected"] * bool(rejected[predicate])
+        remarks += [f"stopped: {printable(summary.stopped)}"] * (summary.stopped not in ("", EXHAUSTED))
+        print(f"{heading(predicate)}: {figures}" + "".join(f" ({remark})" for remark in remarks))
         lines = [
-            (f"{row['probability']:.3f}", fact_name(row["arguments"]), counted(row["documents"], "document"))
-            for row in best[predicate]
+            (
+                shown_probability(row["probability"]),
+                fact_name(row["arguments"]),
+                counted(row["documents"], "document"),
+            )
+            for row in rows_of(best.filter(pc.equal(best["predicate"], predicate)))
         ]
         print_table((), lines, indent=2)
         print()
+    for row in rows_of(best):
+        name = fact_name(row["arguments"])
+        return name if name.isprintable() and not name.startswith("-") else row["fact_id"]
+    return None
 
 
-def _print_records(folder: Folder, manifest: Manifest) -> None:
-    whole: Counter[str] = Counter()
-    alone: Counter[str] = Counter()
-    best: dict[str, list[Row]] = {}
-    for batch in folder.batches(RECORDS, ["class", "probability", "attributes", "standalone"]):
-        for name in pc.unique(batch["class"]).to_pylist():
-            own = batch.filter(pc.equal(batch["class"], name))
-            records = own.filter(pc.invert(own["standalone"]))
-            whole[name] += len(records)
-            alone[name] += len(own) - len(records)
-            top = records.sort_by([("probability", "descending")]).slice(0, _BEST_RECORDS).to_pylist()
-            best[name] = heapq.nlargest(
-                _BEST_RECORDS, best.get(name, []) + top, lambda row: row["probability"]
-            )
+def _print_records(folder: Folder, manifest: Manifest) -> str | None:
+    chosen = ChosenRecords(folder, manifest, Selection(), _BEST)
+    best = list(chosen)
     if not best:
         print("No records were found.\n")
-    for name, rows in sorted(best.items()):
-        rest = f", and {counted(alone[name], 'value')} standing alone" if alone[name] else ""
-        print(f"{heading(name or 'No class')}: {counted(whole[name], 'record')}{rest}")
+    for name, rows in groupby(best, itemgetter("class")):
+        print(f"{heading(name or 'No class')}: {chosen.count(name)}")
+        whole = (row for row in rows if not row["standalone"])
         print_table(
-            (), [(f"{row['probability']:.3f}", _record_line(manifest, row)) for row in rows], indent=2
+            (), [(shown_probability(r["probability"]), _record_line(manifest, r)) for r in whole], indent=2
         )
         print()
+    return best[0]["record_id"][:8] if best else None
 
 
 def _record_line(manifest: Manifest, record: Row) -> str:

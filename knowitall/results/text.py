@@ -47,7 +47,7 @@ def heading(text: str) -> str:
     return styled(printable(text), "bold")
 
 
-def marked(text: str, start: int, end: int, margin: int = 160) -> str:
+def marked(text: str, start: int, end: int, margin: int = 400) -> str:
     """The text around a span, with the span in colour or else in brackets."""
     before, after = text[max(0, start - margin) : start], text[end : end + margin]
     span = printable(text[start:end])

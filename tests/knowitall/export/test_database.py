@@ -7,7 +7,19 @@ from dataclasses import dataclass, replace
 import pytest
 import sqlalchemy as sa
 
-from tests.made_runs import FACTS, HOSTILE_FACTS, MARKUP, SQL, fact, facts_run, knowitall, records_run
+from schemas.facts import Evidence
+from tests.made_runs import (
+    FACTS,
+    HOSTILE_FACTS,
+    MARKUP,
+    SQL,
+    fact,
+    facts_run,
+    knowitall,
+    mentions,
+    records_run,
+    write_table,
+)
 
 
 @dataclass
@@ -60,6 +72,18 @@ def test_facts_confidence_and_evidence(run, database):
     assert database.query("select alias from aliases") == [("Sampa",)]
     assert database.query("select argument_2 from facts where argument_1 = 'Sampa'") == [("Brazil",)]
     assert {(SQL,), (MARKUP,)} <= set(database.query("select name from facts"))
+
+
+def test_the_tables_of_an_earlier_release_gain_the_new_columns(run, database, tmp_path):
+    knowitall("export", records_run(tmp_path / "records"), *database.options)
+    knowitall("export", run, *database.options)
+    for table, column in ("evidence", "row_id"), ("records", "row_id"), ("records", "verdict"):
+        database.query(f"alter table {table} drop column {column}")
+    write_table(run / "evidence.parquet", Evidence, [replace(next(mentions(FACTS[0])), row_id="a-17")])
+    knowitall("export", run, *database.options)
+    knowitall("export", tmp_path / "records", *database.options)
+    assert database.query("select row_id from evidence") == [("a-17",)]
+    assert database.query("select count(*), count(verdict), count(row_id) from records") == [(4, 0, 0)]
 
 
 def test_loading_twice_changes_nothing(run, database):

@@ -1,13 +1,24 @@
 import json
-from datetime import date, time
+from datetime import date, datetime, time
 from decimal import Decimal
 
+import openpyxl
 import pyarrow.parquet as pq
 import pytest
 import rdflib
 from rdflib.namespace import PROV, RDF, RDFS
 
-from tests.made_runs import FACTS, FORMULA, HOSTILE_FACTS, SQL, facts_run, knowitall, read_csv, records_run
+from tests.made_runs import (
+    FACTS,
+    FORMULA,
+    HOSTILE_FACTS,
+    SQL,
+    fact,
+    facts_run,
+    knowitall,
+    read_csv,
+    records_run,
+)
 
 BASE = rdflib.Namespace("https://example.org/kb/")
 
@@ -28,6 +39,37 @@ def test_csv(run):
     assert rows["Paris | France"]["argument_2"] == "France"
     assert rows["São Paulo"]["sentence"].endswith("such as São Paulo.")
     assert "'" + FORMULA in rows
+
+
+def test_a_formula_after_a_semicolon_stays_text(tmp_path):
+    run = facts_run(tmp_path / "run", [fact("City", "Oak bench;=1+1;more", 0.5)])
+    for text in exported(run, "a.csv").read_text(), knowitall("show", run, "--format", "csv").out:
+        assert """,City,"Oak bench;'=1+1;more",""" in text and ";=" not in text
+
+
+def sheets_of(path):
+    tables = {sheet.title: list(sheet.values) for sheet in openpyxl.load_workbook(path)}
+    return {
+        title: [dict(zip(rows[0], row, strict=True)) for row in rows[1:]] for title, rows in tables.items()
+    }
+
+
+def test_facts_as_xlsx(run):
+    path = exported(run, "facts.xlsx")
+    rows = {row["name"]: row for row in sheets_of(path)["Facts"]}
+    assert len(rows) == 13 and FORMULA in rows
+    assert [rows["São Paulo"][name] for name in ("probability", "documents", "aliases")] == [0.95, 3, "Sampa"]
+    assert {cell.data_type for row in openpyxl.load_workbook(path).active for cell in row} == {"s", "n"}
+
+
+def test_records_as_xlsx_have_a_typed_sheet_for_each_class(tmp_path):
+    sheets = sheets_of(exported(records_run(tmp_path / "run"), "a.xlsx"))
+    assert [(row["price"], row["tag"], row["standalone"]) for row in sheets["Product"]] == [
+        (1299.5, f"{FORMULA} | Sale", False),
+        (80, None, False),
+        (5, None, True),
+    ]
+    assert [(row["at"], row["on"]) for row in sheets["Talk"]] == [(time(15), datetime(2024, 5, 1))]
 
 
 def test_json_lines_have_all_the_evidence(run):
@@ -87,7 +129,7 @@ def test_records_as_csv(tmp_path):
 @pytest.mark.parametrize(
     ("out", "options", "message"),
     [
-        ("facts.xlsx", [], "the name's ending gives the format"),
+        ("facts.xls", [], "the name's ending gives the format"),
         ("run/facts.parquet", [], "one of the run's own tables"),
         ("run/run.json/facts.csv", [], "Name a file you can write to"),
         ("facts.ttl", ["--base", "not an iri"], "not an absolute IRI"),

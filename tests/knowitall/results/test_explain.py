@@ -17,7 +17,10 @@ def run(tmp_path):
 def test_a_fact_has_its_sentences_hits_and_shares(run):
     lines = [" ".join(line.split()) for line in knowitall("explain", run, "paris").out.splitlines()]
     assert lines[0] == "Paris: City, probability 0.990"
-    assert "hits 40 documents with the name" in lines
+    assert [line for line in lines if "document" in line] == [
+        "found in 7 documents: 7 mentions, 1 rule, first in cycle 1"
+    ]
+    assert "hits 40 in a search for the name alone, whatever the text says of it" in lines
     assert "prior prior -1.00 15% 0.269 ---" in lines
     assert "pmi city of X 12 +5.60 85% 0.990 ++++++++++++++++" in lines
     assert "Guide 0 🧭 lists places such as [Paris]." in lines

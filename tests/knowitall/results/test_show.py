@@ -9,7 +9,16 @@ import pytest
 from knowitall import InputError, open_run
 from knowitall.results.summary import print_summary
 from schemas.facts import Fact
-from tests.made_runs import FACTS, FORMULA, HOSTILE_FACTS, facts_run, knowitall, records_run, write_table
+from tests.made_runs import (
+    FACTS,
+    FORMULA,
+    HOSTILE_FACTS,
+    fact,
+    facts_run,
+    knowitall,
+    records_run,
+    write_table,
+)
 
 
 @pytest.fixture
@@ -38,6 +47,20 @@ def names(run, *options):
 )
 def test_filters(run, options, expected):
     assert names(run, *options) == expected
+
+
+@pytest.mark.parametrize(
+    ("stored", "typed"),
+    [
+        ("O’Brien", "o'brien"),
+        ("Tromsø", "tromso"),
+        ("Gießen", "GIESSEN"),
+        ("+1 (617) 555-0142", "617.555.0142"),
+    ],
+)
+def test_match_takes_what_a_keyboard_has(tmp_path, stored, typed):
+    run = facts_run(tmp_path / "run", (*FACTS, fact("City", stored, 0.5)))
+    assert names(run, "--match", typed) == [stored]
 
 
 def test_table_says_what_it_leaves_out(run):
