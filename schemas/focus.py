@@ -18,7 +18,7 @@ from pydantic import (
 
 from schemas.errors import InputError
 from schemas.sheets import read_names
-from schemas.user_files import YamlFile, did_you_mean, read_yaml_or_dict
+from schemas.user_files import YamlFile, did_you_mean, read_yaml_or_dict, too_many
 
 MAX_PREDICATES = 200
 MAX_NAMES = 50
@@ -159,13 +159,19 @@ def focus_of_classes(classes: Sequence[str]) -> Focus:
 
 def load_focus(path: str | os.PathLike[str] | Mapping[str, Any]) -> Focus:
     """Read a focus file or dict, with the lists that it names and its rule files' full paths filled in."""
-    file = read_yaml_or_dict(path, "focus")
+    file = read_yaml_or_dict(path, "focus", _most_entries)
     _read_example_files(file)
     focus = file.validate(Focus)
     for section, predicates in (("classes", focus.classes), ("relations", focus.relations)):
         for name in predicates:
             _check_predicate(file, focus, section, name)
     return focus.model_copy(update={"rules": tuple(str(_beside(file.path, rules)) for rules in focus.rules)})
+
+
+def _most_entries(keys: Sequence[str]) -> int | None:
+    if len(keys) == 1 and _key(keys[0]) in ("classes", "relations"):
+        return MAX_PREDICATES
+    return MAX_NAMES if len(keys) > 1 and _key(keys[-1]) not in ("seeds", "anti_seeds") else None
 
 
 def _beside(focus_path: Path, name: str) -> Path:
@@ -188,7 +194,17 @@ def _read_example_files(file: YamlFile) -> None:
                     if not source.is_file():
                         message = f"there is no file {source}. Name a file, or list the names in [brackets]."
                         raise file.error((section, name, key), message)
-                    predicate[key] = read_names(source, len(arguments), [str(name), *map(str, arguments)])
+                    headers = [name, *arguments, *_listed_names(predicate) * (len(arguments) == 1)]
+                    predicate[key] = read_names(source, len(arguments), [_spaced(each) for each in headers])
+
+
+def _listed_names(section: Any) -> list[Any]:
+    names = next((_as_list(value) for key, value in _items(section) if _key(key) == "names"), [])
+    return names if isinstance(names, list) else []
+
+
+def _spaced(name: Any) -> str:
+    return " ".join(_CAMEL_WORD.findall(str(name)))
 
 
 def _items(value: Any) -> list[tuple[Any, Any]]:
@@ -210,6 +226,8 @@ def _check_predicate(file: YamlFile, focus: Focus, section: str, name: str) -> N
             if len(example) != arity:
                 shape = "one name" if arity == 1 else f"{arity} names in [brackets]"
                 raise file.error((section, name, key, position), f"expected {shape}, not {list(example)}.")
+    if len(predicate.contexts) > MAX_NAMES:
+        raise file.error((section, name, "contexts"), too_many(MAX_NAMES))
     for position, context in enumerate(predicate.contexts):
         words, wanted = re.findall(r"\w+", context), PLACEHOLDERS[:arity]
         if (

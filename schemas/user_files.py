@@ -3,16 +3,17 @@
 import difflib
 import itertools
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from bs4.dammit import UnicodeDammit
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from w3lib.encoding import html_to_unicode
 
 from schemas.errors import InputError
 
@@ -23,10 +24,29 @@ MAX_YAML_BYTES = 4 * 2**20
 MAX_YAML_VALUES = 500_000
 MAX_YAML_DEPTH = 50
 
+_LONG_YAML_CHARACTERS = 20_000
+# A few accents cannot tell one Latin code page from another. An address tips the detector to Windows-1252.
+_WESTERN_ADDRESS = "http://text.uk/"
+_FEW_ACCENTS, _FEW_ACCENTS_A_BYTE = 8, 0.02
+
+MostEntries = Callable[[Sequence[str]], int | None]
+"""From the keys that lead to a list or a mapping, to how many entries it may have."""
+
 
 def decode_text(data: bytes) -> str:
-    """Text in UTF-8, in Windows-1252, or in whatever its byte-order mark says."""
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return decode_with_encoding(data)[1]
+
+
+def decode_with_encoding(data: bytes) -> tuple[str, str]:
+    """UTF-8 if most of it is; else by its byte-order mark, its <meta> tag, or Firefox's detector."""
+    with suppress(UnicodeDecodeError):
+        return "utf-8", data.decode("utf-8-sig")
+    # Detectors rule UTF-8 out at one bad byte, and so garble all the good characters.
+    readable, replaced = data.decode(errors="ignore"), data.decode(errors="replace")
+    good, bad = len(readable) - len(readable.encode("ascii", "ignore")), len(replaced) - len(readable)
+    has_few = bad < max(_FEW_ACCENTS, _FEW_ACCENTS_A_BYTE * len(data))
+    label = "text/plain; charset=utf-8" if good >= bad else None
+    return html_to_unicode(label, data, url=_WESTERN_ADDRESS if has_few else None)
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
@@ -90,6 +110,8 @@ class YamlFile:
                 message = f"unknown key '{key}'. {did_you_mean(key, _known_keys(model))}"
             elif first["type"] == "missing":
                 message = f"'{key}' is missing. Add it."
+            elif first["type"] == "too_long":
+                message = too_many(first["ctx"]["max_length"])
             elif first["type"] in ("model_type", "dict_type"):
                 message = (
                     "expected lines of the form 'key: value' here. Check the colons and the indentation."
@@ -99,10 +121,12 @@ class YamlFile:
             raise self.error(first["loc"], message) from invalid
 
 
-def read_yaml_or_dict(source: str | os.PathLike[str] | Mapping[str, object], name: str) -> YamlFile:
+def read_yaml_or_dict(
+    source: str | os.PathLike[str] | Mapping[str, object], name: str, most: MostEntries = lambda _: None
+) -> YamlFile:
     """A file, or the same as a dict. `name` is the argument that it was given as."""
     if not isinstance(source, Mapping):
-        return read_yaml(Path(source))
+        return read_yaml(Path(source), most)
     count = itertools.count(1)
 
     def copied(value: object, depth: int) -> object:
@@ -119,15 +143,18 @@ def read_yaml_or_dict(source: str | os.PathLike[str] | Mapping[str, object], nam
     return YamlFile(Path(name), copied(source, 0), None)
 
 
-def read_yaml(path: Path) -> YamlFile:
+def read_yaml(path: Path, most: MostEntries = lambda _: None) -> YamlFile:
     # Word processors and web pages put no-break spaces where YAML needs plain ones.
     text = read_text(path, MAX_YAML_BYTES).replace("\xa0", " ")
+    if len(text) > _LONG_YAML_CHARACTERS:
+        _refuse_early(path, text, most)
     try:
-        root = YAML(typ="safe", pure=True).compose(text)
+        parser = YAML(typ="safe", pure=True)
+        root = parser.compose(text)
         if root is None:
             raise InputError(f"{path}: the file is empty.")
         _check_size(path, root)
-        return YamlFile(path, YAML(typ="safe", pure=True).load(text), root)
+        return YamlFile(path, parser.constructor.construct_document(root), root)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = str(error.problem).split(" with value")[0]
@@ -144,6 +171,47 @@ def read_yaml(path: Path) -> YamlFile:
         raise
     except (YAMLError, ValueError) as error:
         raise InputError(f"{path}: this is not valid YAML: {str(error).splitlines()[0]}") from error
+
+
+@dataclass
+class _Collection:
+    is_mapping: bool
+    most: int | None
+    values: int = 0
+    key: str = ""
+
+
+def _refuse_early(path: Path, text: str, most: MostEntries) -> None:
+    """libyaml counts forty times faster than the parser reads, but knows only YAML 1.1."""
+    import yaml
+
+    within: list[_Collection] = []
+    values = 0
+    try:
+        for event in yaml.parse(text, yaml.CBaseLoader):
+            if isinstance(event, yaml.CollectionEndEvent):
+                within.pop()
+            elif isinstance(event, yaml.NodeEvent):
+                _check_limits(path, values := values + 1, len(within))
+                if within:
+                    parent = within[-1]
+                    if parent.is_mapping and parent.values % 2 == 0:
+                        parent.key = getattr(event, "value", "")
+                    parent.values += 1
+                    if parent.most and parent.values > parent.most * (1 + parent.is_mapping):
+                        keys = ".".join(each.key for each in within[:-1])
+                        line = event.start_mark.line + 1
+                        raise InputError(f"{path}:{line}: {keys}: {too_many(parent.most)}")
+                if isinstance(event, yaml.CollectionStartEvent):
+                    is_mapping = isinstance(event, yaml.MappingStartEvent)
+                    within.append(_Collection(is_mapping, most([each.key for each in within])))
+    except yaml.YAMLError as error:  # The parser judges all others.
+        if "nesting depth" in str(error):
+            _check_limits(path, values, MAX_YAML_DEPTH + 1)
+
+
+def too_many(most: int) -> str:
+    return f"this is over the limit of {most:,} entries."
 
 
 def _check_size(path: Path, root: Node) -> None:

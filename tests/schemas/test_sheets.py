@@ -1,6 +1,7 @@
 import csv
 import io
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -51,3 +52,68 @@ def test_a_table_with_a_header_reads_back_as_written(tmp_path, rows, delimiter):
     csv.writer(text, delimiter=delimiter).writerows(rows)
     (tmp_path / "table.csv").write_bytes(text.getvalue().encode())
     assert [row.cells for row in read_sheet(tmp_path / "table.csv")] == rows
+
+
+def seeds(tmp_path, text, columns=1, encoding="utf-8"):
+    (tmp_path / "list.csv").write_bytes(text.encode(encoding))
+    found = read_names(tmp_path / "list.csv", columns, ["city", "country"][:columns])
+    return [" ".join(names) for names in found]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,City name,Country\n1,Mexico City,Mexico\n2,Oslo,Norway\n",
+        "Country name;city_name\nMexico;Mexico City\nNorway;Oslo\n",
+        "id,Place\n1,Mexico City\n2,Oslo\nTotal,2\n",
+        "Place,People\nMexico City,9\nOslo,1\nTotal,10\n",
+        ",City\n0,Mexico City\n1,Oslo\n",
+        "1,Mexico City\n2,Oslo\n",
+        "Mexico City\nOslo\n",
+        "Cities\nMexico City\nOslo\nTotal: 2\n",
+        "List of cities:\n\nMexico City\nOslo\n",
+        "Our cities\nMexico City\nOslo\n",
+        "City,Country\nMexico City,Mexico\nOslo,Norway\nTotal,\n",
+    ],
+)
+def test_headings_ids_and_totals_are_no_names(tmp_path, text):
+    assert seeds(tmp_path, text) == ["Mexico City", "Oslo"]
+
+
+def test_a_relation_s_columns_are_found_by_their_headings(tmp_path):
+    assert seeds(tmp_path, "id,Countries,City name\n1,Norway,Oslo\n", columns=2) == ["Oslo Norway"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "there is no name in it"),
+        ("Cities\n", "there is no name in it"),
+        ("id,Place,Region\n1,Oslo,East\n", "which column .* id, Place, Region. Head it 'name'"),
+        ("Place,Region\nOslo,East\n", "which column"),
+        ("Oslo\nBern\nTotal\n", "list.csv:3: 'Total' may sum up"),
+    ],
+)
+def test_a_list_that_leaves_doubt_gets_a_question(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        seeds(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        (["Москва", "Казань"], "cp1251"),
+        (["東京", "大阪", "京都"], "shift_jis"),
+        (["Málaga", "Bogotá"], "cp1252"),
+    ],
+)
+def test_names_in_an_encoding_that_nothing_states(tmp_path, names, encoding):
+    assert seeds(tmp_path, "\n".join(names), encoding=encoding) == names
+
+
+def test_a_workbook_is_a_list_too(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Our offices"], [], ["id", "Name"], *([n, name] for n, (name,) in enumerate(NAMES))):
+        book.active.append(row)
+    book.save(tmp_path / "list.xlsx")
+    assert read_names(tmp_path / "list.xlsx") == NAMES
