@@ -32,6 +32,10 @@ class Mention:
     values: tuple[str | None, ...] = ()
     """As a Fact's."""
     units: tuple[str | None, ...] = ()
+    introduction: str = ""
+    """The earlier sentence that names what a rule took a pronoun for. It is shown, and not weighed."""
+    row_id: str | None = None
+    """As its Document's."""
 
 
 BY_CONTEXT, BY_READER, BY_RELATION = NO_RULE = ("its contexts", "the reader", "a relation")

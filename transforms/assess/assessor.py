@@ -45,8 +45,8 @@ def redundancy(candidate: Candidate) -> float:
 
 
 def describe_support(candidate: Candidate) -> str:
-    rules, documents = len(candidate.rules), candidate.support
-    return f"{rules} rule{'s' * (rules != 1)} in {documents:,} document{'s' * (documents != 1)}"
+    rules, sources = len(candidate.rules), candidate.support
+    return f"{rules} rule{'s' * (rules != 1)}, {sources:,} independent source{'s' * (sources != 1)}"
 
 
 def revised_precision(stated: float, successes: float, trials: int) -> float:

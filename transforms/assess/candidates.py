@@ -60,5 +60,6 @@ def commonest(values: Iterable[T]) -> list[T]:
 
 
 def to_evidence(mention: Mention) -> Evidence:
-    m = mention
-    return Evidence(m.fact_id, m.url, m.sentence, m.start, m.end, m.rule, m.qualifier, m.page)
+    m, lead = mention, mention.introduction
+    start, end = m.start + len(lead), m.end + len(lead)
+    return Evidence(m.fact_id, m.url, lead + m.sentence, start, end, m.rule, m.qualifier, m.page, m.row_id)

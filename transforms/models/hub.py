@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -61,9 +61,20 @@ def find_models(
     folder: str | os.PathLike[str] | None, relations: bool, note: Callable[[str], None]
 ) -> Models:
     """Those that `folder` lacks are fetched into it. With none, it is the user's cache."""
+    return Models("", *_found((EMBEDDER, FILLER, *[CHECKER] * relations), folder, note))
+
+
+def find_embedder(folder: str | os.PathLike[str] | None, note: Callable[[str], None]) -> str:
+    """As `find_models`, for a job that needs no other."""
+    return _found([EMBEDDER], folder, note)[0]
+
+
+def _found(
+    checkpoints: Sequence[Checkpoint], folder: str | os.PathLike[str] | None, note: Callable[[str], None]
+) -> list[str]:
     named = folder or os.environ.get(FOLDER_VARIABLE)
     home = Path(named).expanduser().absolute() if named else platformdirs.user_cache_path("knowitall")
-    for checkpoint in (EMBEDDER, FILLER, *[CHECKER] * relations):
+    for checkpoint in checkpoints:
         if not (home / checkpoint.folder).exists():
             try:
                 home.mkdir(parents=True, exist_ok=True)
@@ -73,8 +84,7 @@ def find_models(
                         _prepare(checkpoint, home)
             except OSError as error:
                 raise InputError(f"{home}: the models cannot be written here ({error.strerror}).") from error
-    embedder, filler, checker = (str(home / each.folder) for each in (EMBEDDER, FILLER, CHECKER))
-    return Models("", embedder, filler, checker * relations)
+    return [str(home / checkpoint.folder) for checkpoint in checkpoints]
 
 
 def _prepare(checkpoint: Checkpoint, home: Path) -> None:

@@ -216,6 +216,7 @@ def _mention(
         offset=first,
         values=tuple(referent.value for referent in chosen) * has_values,
         units=tuple(referent.unit for referent in chosen) * has_values,
+        row_id=document.row_id,
     )
 
 

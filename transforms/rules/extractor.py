@@ -30,6 +30,8 @@ class _Argument:
     name: str
     printed: str
     phrase: NounPhrase | None = None
+    is_subject: bool = False
+    """The sentence only refers to it, and the document's subject was taken."""
 
 
 class Extractor:
@@ -76,12 +78,12 @@ class Extractor:
     ) -> Iterator[_Argument]:
         if phrase.slot == TOPIC:
             if topic := self._references.topic:
-                yield _Argument(topic, topic)
+                yield _Argument(topic, topic, is_subject=True)
             return
         wants_name = any(c.test == "properNoun" and c.phrase.slot == phrase.slot for c in rule.constraints)
         for item in match.fillers[phrase.slot]:
             name = printed = sentence.text(item.head if phrase.head else item.first, item.end)
-            if item.kind == "pronoun" or (wants_name and is_reference(sentence, item)):
+            if refers := item.kind == "pronoun" or (wants_name and is_reference(sentence, item)):
                 referent = self._resolve and self._references.referent(sentence.text(item.first, item.end))
                 name = printed = referent or ""
                 if not wants_name and f" {name.lower()}" in self._references.document.text:
@@ -98,7 +100,7 @@ class Extractor:
             if self._is_plain_article(name):
                 name, printed = name.removeprefix("The "), printed.removeprefix("The ")
             if name_key(name):
-                yield _Argument(name, printed, item)
+                yield _Argument(name, printed, item, refers)
 
     def _is_plain_article(self, name: str) -> bool:
         """ "The Tarn is a river" has one, if the document also says "the Tarn". "The Matrix" has not."""
@@ -126,7 +128,7 @@ class Extractor:
         first = min((phrase.head for phrase in phrases), default=match.first)
         end = max((phrase.end for phrase in phrases), default=match.end)
         qualifier = next((phrase.qualifier for phrase in phrases if phrase.qualifier), None)
-        return make_mention(
+        mention = make_mention(
             binding.predicate,
             tuple(argument.name for argument in chosen),
             tuple(argument.printed for argument in chosen),
@@ -136,6 +138,9 @@ class Extractor:
             self._cycle,
             sentence.text(qualifier.head, qualifier.end) if qualifier else None,
         )
+        if any(a.is_subject and a.name.lower() not in mention.sentence.lower() for a in chosen):
+            return replace(mention, introduction=self._references.introduction(sentence.sentence.start))
+        return mention
 
 
 def make_mention(
@@ -165,6 +170,7 @@ def make_mention(
         page=bisect_right(document.page_starts, sentence.start + span[0]) or None,
         cycle=cycle,
         offset=sentence.start + span[0],
+        row_id=document.row_id,
     )
 
 

@@ -8,7 +8,7 @@ from schemas.corpus import Document
 from schemas.identity import name_key
 from transforms.chunk.subjects import title_of
 from transforms.chunk.tokens import MINOR_WORDS, is_title
-from transforms.language.sentences import without_marks
+from transforms.language.sentences import sentence_around, without_marks
 
 _CAPITALISED = r"[^\W\da-z_][\w'’.-]*"
 _LEAD_NAME = re.compile(
@@ -36,6 +36,17 @@ class References:
             return title.partition(", ")[0] if title not in self._lead or ", " in title[-16:] else title
         lead = _LEAD_NAME.match(self._lead)
         return lead[1] if lead and lead[1] not in ("It", "This", "There", "He", "She", "That") else None
+
+    def introduction(self, position: int) -> str:
+        """The sentence that names the subject, and what joins it to a later one at `position`."""
+        text, title = self.document.text, self.document.title
+        body = len(title) if text.startswith(f"{title}\n") else 0
+        word = max((self.topic or "").split(), key=len, default="")
+        # The title stands in, if no sentence before this one has the name.
+        start, end = sentence_around(text, max(0, text.find(word, body, position)))
+        if end > position or word not in text[start:end]:
+            return f"{self.topic} … "
+        return without_marks(text[start:end]) + (" " if position - end < 2 and start >= body else " … ")
 
     def _is_named_in_lead(self, title: str) -> bool:
         """A long title may be a headline. It is a name if the text below it uses most of its words."""

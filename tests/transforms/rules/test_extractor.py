@@ -4,6 +4,7 @@ import pytest
 
 from schemas.corpus import Page
 from schemas.focus import Focus
+from transforms.assess.candidates import to_evidence
 from transforms.chunk.tagger import tag_sentences
 from transforms.corpus.documents import to_document
 from transforms.rules.extractor import Extractor
@@ -198,6 +199,15 @@ def test_pronouns_and_surnames_stand_for_the_subject(mentions):
     text = "Ana Maria Silva (born 1990) is a footballer. She played for Benfica. Silva now plays for Arsenal."
     found = names(mentions(text, title="Ana Silva"), "playsFor")
     assert found == {"Ana Silva | Benfica", "Ana Silva | Arsenal"}
+
+
+@pytest.mark.parametrize(("between", "joint"), [("", " "), ("Her father sold fish. ", " … ")])
+def test_the_evidence_of_a_pronoun_begins_with_the_sentence_that_names_it(mentions, between, joint):
+    lead = "Ana Maria Silva (born 1990) is a footballer."
+    found = mentions(f"{lead} {between}She played for Benfica.", title="Ana Silva")
+    (evidence,) = {to_evidence(m) for m in found if m.predicate == "playsFor"}
+    assert evidence.sentence == f"{lead}{joint}She played for Benfica."
+    assert evidence.sentence[evidence.start : evidence.end] == "She played for Benfica"
 
 
 def test_a_cut_off_title_is_completed(mentions):
