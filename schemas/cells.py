@@ -15,7 +15,7 @@ MAX_WORKBOOK_BYTES = 2**30
 _SAMPLE_CHARACTERS = 16_000
 # Excel reads such a first line as the name of the delimiter.
 _HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
-_OLD_OFFICE_FILE = b"\xd0\xcf\x11\xe0"
+OLD_OFFICE_FILE = b"\xd0\xcf\x11\xe0"
 
 Cells = list[Any]
 
@@ -46,7 +46,7 @@ def sniff_delimiter(text: str, choices: str = DELIMITERS) -> str:
 
 def workbook_sheets(stream: IO[bytes]) -> Iterator[tuple[str, Iterator[Cells]]]:
     """The name and the rows, from row 1, of each sheet that is shown. A formula gives its last result."""
-    if stream.read(4) == _OLD_OFFICE_FILE:
+    if stream.read(4) == OLD_OFFICE_FILE:
         raise BadWorkbook("encrypted document", "or an old .xls file; save it as .xlsx without a password")
     import openpyxl
 

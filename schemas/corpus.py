@@ -17,6 +17,8 @@ class CorpusFile:
     modified: float = 0.0
     name: str = ""
     """What stands for the path of a file that the run itself wrote, so that the run can be moved."""
+    skipped: str = ""
+    """Why it is not to be opened, as a Reject's reason."""
 
     @property
     def origin(self) -> str:

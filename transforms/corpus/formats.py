@@ -5,17 +5,23 @@ import gzip
 import lzma
 import re
 import sys
+import tarfile
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePosixPath
-from typing import IO, Any
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 from apache_beam.io.filesystem import BeamIOError
 
-from schemas.corpus import Page, ReadOptions, Reject
-from transforms.corpus import common_crawl, mail, payloads, readers, warc, wiki_dump
+from schemas.corpus import CorpusFile, Page, ReadOptions, Reject
+from transforms.corpus import common_crawl, mail, office, payloads, readers, tables, warc, wiki_dump
+from transforms.corpus.archives import MAX_DEPTH, Member, Room, TooLarge, tar_members, zip_members
 from transforms.corpus.payloads import STAGE
 from transforms.corpus.readers import FileSlice, OneDocument
 from transforms.storage import files
@@ -46,6 +52,7 @@ _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".zstd": zstd.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
+    ".tgz": gzip.open,
 }
 _READERS: dict[str, Reader] = {
     **dict.fromkeys((".txt", ".text"), OneDocument(payloads.TEXT)),
@@ -53,17 +60,40 @@ _READERS: dict[str, Reader] = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), OneDocument(payloads.HTML)),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), readers.read_json_lines),
     **dict.fromkeys((".warc", ".wet"), warc.read_warc),
+    ".csv": tables.read_csv,
+    ".tsv": tables.read_tsv,
+    ".xlsx": tables.read_workbook,
     ".parquet": readers.read_parquet,
     ".xml": wiki_dump.read_dump,
-    ".pdf": OneDocument(payloads.PDF),
-    ".docx": OneDocument(payloads.DOCX),
+    ".pdf": OneDocument(office.PDF),
+    ".docx": OneDocument(office.DOCX),
+    ".pptx": OneDocument(office.PPTX),
+    ".rtf": OneDocument(office.RTF),
     ".eml": mail.read_message,
     ".mbox": mail.read_mailbox,
+}
+_READ_IN_TURNS = {
+    ".jsonl",
+    ".ndjson",
+    ".json",
+    ".csv",
+    ".tsv",
+    ".warc",
+    ".wet",
+    ".xml",
+    ".mbox",
+    ".zip",
+    ".tar",
 }
 # Wikipedia's dumps and Beam's writers number parts after the extension: .xml-p1p41242, .jsonl-00000-of-00004.
 _PART = re.compile(r"-(p\d+p\d+|\d+-of-\d+)[\w-]*$")
 
-DAMAGE = (OSError, BeamIOError, UnicodeError, zlib.error, lzma.LZMAError, zstd.ZstdError, pa.ArrowException)
+_MEMBER_BYTES_IN_MEMORY = 32 * 2**20
+
+DAMAGE = (
+    *(OSError, BeamIOError, UnicodeError, zlib.error, lzma.LZMAError, zstd.ZstdError, pa.ArrowException),
+    *(zipfile.BadZipFile, tarfile.TarError, NotImplementedError),  # The last is zipfile's for a rare method.
+)
 
 
 def compression_of(path: str) -> str:
@@ -72,6 +102,8 @@ def compression_of(path: str) -> str:
 
 
 def extension_of(path: str) -> str:
+    if compression_of(path) == ".tgz":
+        return ".tar"
     unpacked = _PART.sub("", path).lower().removesuffix(compression_of(path))
     return PurePosixPath(_PART.sub("", unpacked)).suffix
 
@@ -86,8 +118,7 @@ def can_seek(path: str) -> bool:
 
 def can_interleave(path: str) -> bool:
     """No file is downloaded twice."""
-    in_turns = (readers.read_json_lines, warc.read_warc, wiki_dump.read_dump, mail.read_mailbox)
-    return reader_for(path) in in_turns and not common_crawl.is_download(path)
+    return extension_of(path) in _READ_IN_TURNS and not common_crawl.is_download(path)
 
 
 @contextmanager
@@ -102,23 +133,87 @@ def open_decompressed(path: str) -> Iterator[IO[bytes]]:
 
 def read_slice(piece: FileSlice, options: ReadOptions) -> Iterator[Page | Reject]:
     """Pages, and a reject for whatever is skipped. What precedes the damage in a file is kept."""
+    return _read(piece, options, lambda: open_decompressed(piece.file.path), _Nesting(Room(piece.file.size)))
+
+
+class _Nesting(NamedTuple):
+    room: Room
+    """For all that the outermost archive's members unpack to in their turn."""
+    depth: int = 0
+
+
+def _read(
+    piece: FileSlice,
+    options: ReadOptions,
+    opened: Callable[[], AbstractContextManager[IO[bytes]]],
+    nesting: _Nesting,
+) -> Iterator[Page | Reject]:
     path = piece.file.path
     reader = reader_for(path)
-    if reader is None:
-        yield Reject(path, STAGE, f"unsupported file type ({extension_of(path) or 'no extension'})")
+    if piece.file.skipped or reader is None:
+        unsupported = f"unsupported file type ({extension_of(path) or 'no extension'})"
+        yield Reject(path, STAGE, piece.file.skipped or unsupported)
         return
     if piece.file.size == 0:
         yield Reject(path, STAGE, "empty file")
         return
+    if isinstance(reader, _Archive):
+        reader = replace(reader, nesting=nesting)
     try:
         read = None
-        with open_decompressed(path) as stream:
+        with opened() as stream:
             for read in reader(stream, piece, options):
                 yield from payloads.with_losses(read)
         if read is None and piece.parts == 1:
             yield Reject(path, STAGE, "empty file", "there is no document in it")
-    except (EOFError, *DAMAGE) as error:
+    except (EOFError, TooLarge, *DAMAGE) as error:
         # Interleaved slices all meet the same damage.
         if piece.part == 0 or not piece.interleaved:
             reason = "cut-off archive" if isinstance(error, EOFError) else "unreadable file"
-            yield Reject(path, STAGE, reason, str(error))
+            yield Reject(
+                path, STAGE, "archive too large" if isinstance(error, TooLarge) else reason, str(error)
+            )
+
+
+@dataclass(frozen=True)
+class _Archive:
+    """The reader of files that hold other files. Each is read as if it lay in a folder of that name."""
+
+    members: Callable[[IO[bytes]], Iterator[Member]]
+    nesting: _Nesting | None = None
+
+    def __call__(self, stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> Iterator[Page | Reject]:
+        assert self.nesting
+        room, depth = self.nesting
+        if depth >= MAX_DEPTH:
+            yield Reject(piece.file.path, STAGE, "archive nested too deeply", f"inside {MAX_DEPTH} others")
+            return
+        # All slices must run out of room at the same member, whichever others they have unpacked.
+        listed = room if depth else Room(piece.file.size)
+        for number, member in enumerate(self.members(stream)):
+            listed.take(member.size)
+            if piece.takes(number):
+                parts = [part for part in re.split(r"[/\\]", member.name) if part not in ("", ".", "..")]
+                skipped = "macOS metadata" if parts and parts[-1].startswith("._") else member.skipped
+                file = CorpusFile("/".join((piece.file.path, *parts)), member.size, skipped=skipped)
+                opened = partial(_open_member, member, room)
+                yield from _read(FileSlice(file), options, opened, _Nesting(room, depth + 1))
+
+
+@contextmanager
+def _open_member(member: Member, room: Room) -> Iterator[IO[bytes]]:
+    """Readers seek, which in an archive means unpacking again."""
+    with ExitStack() as stack:
+        stream = stack.enter_context(member.open())
+        if compression := compression_of(member.name):
+            stream = stack.enter_context(_DECOMPRESSORS[compression](stream))
+        copy = stack.enter_context(SpooledTemporaryFile(_MEMBER_BYTES_IN_MEMORY))
+        while block := stream.read(2**20):
+            if compression:
+                room.take(len(block))
+            copy.write(block)
+        copy.seek(0)
+        yield copy
+
+
+_READERS |= {".zip": _Archive(zip_members), ".tar": _Archive(tar_members)}

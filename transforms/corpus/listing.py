@@ -5,7 +5,8 @@ import heapq
 import importlib.util
 import math
 import os
-from collections.abc import Iterator, Sequence
+import stat
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from apache_beam.io.filesystem import BeamIOError
@@ -13,6 +14,7 @@ from apache_beam.io.filesystems import FileSystems
 
 from schemas.corpus import CorpusFile
 from schemas.errors import InputError
+from schemas.manifest import MANIFEST
 from schemas.user_files import MAX_FILE_BYTES, decode_text
 from transforms.corpus import common_crawl, office
 from transforms.corpus.formats import (
@@ -25,6 +27,7 @@ from transforms.corpus.formats import (
     open_decompressed,
     reader_for,
 )
+from transforms.corpus.own_output import OWN_OUTPUT, is_run
 from transforms.corpus.readers import MOST_INTERLEAVED
 from transforms.storage import files
 
@@ -33,7 +36,7 @@ _LEAST_SLICE_BYTES = 2**20
 _TYPICAL_COMPRESSION = 4
 # Opening a file costs about as much as reading this many bytes.
 _OPENING_BYTES = 4096
-_OFFICE_LIBRARIES = {".pdf": "pypdfium2", ".docx": "docx"}
+_OFFICE_LIBRARIES = {".pdf": "pypdfium2", ".docx": "docx", ".pptx": "pptx"}
 
 
 def list_corpus(path: str, outside: str | None = None) -> list[CorpusFile]:
@@ -52,12 +55,9 @@ def list_corpus(path: str, outside: str | None = None) -> list[CorpusFile]:
         listed = sorted(set(found), key=lambda file: file.path)
     except (BeamIOError, OSError, ValueError) as error:
         raise InputError(f"--corpus {path}: cannot be listed: {error}") from error
-    listed = [file for file in listed if not (outside and file.path.startswith(outside + "/"))]
+    listed = [file for file in listed if not (outside and f"{file.path}/".startswith(outside + "/"))]
     if not listed:
         raise InputError(f"--corpus {path}: no such file, and no folder or glob with files. Check the path.")
-    for file in listed:
-        if not file.path.isascii() and (shown := file.path.encode(errors="replace").decode()) != file.path:
-            raise InputError(f"{shown}: the file's name is not UTF-8. Rename it.")
     return listed
 
 
@@ -80,47 +80,94 @@ def _list_archives(path: str) -> list[CorpusFile]:
 
 
 def require_readable(corpus: Sequence[CorpusFile]) -> None:
-    if not any(reader_for(file.path) for file in corpus):
-        kinds = ", ".join(sorted({extension_of(file.path) or "no extension" for file in corpus})[:10])
+    if not any(map(is_read, corpus)):
+        kinds = sorted({file.skipped or extension_of(file.path) or "no extension" for file in corpus})
         raise InputError(
-            f"--corpus: none of the files is of a type that can be read (found: {kinds}). "
-            "Give text, HTML, JSON Lines, Parquet, WARC or WET files; docs/corpora.md lists all types."
+            f"--corpus: none of the files can be read (found: {', '.join(kinds[:10])}). "
+            "Give text, HTML, CSV, JSON Lines or office files; docs/corpora.md lists all types."
         )
     absent = {kind for kind, library in _OFFICE_LIBRARIES.items() if not importlib.util.find_spec(library)}
-    if absent and all(extension_of(file.path) in absent for file in corpus if reader_for(file.path)):
-        raise InputError(f"--corpus: to read PDF and DOCX files, {office.INSTALL}")
+    if absent and all(extension_of(file.path) in absent for file in corpus if is_read(file)):
+        raise InputError(f"--corpus: to read PDF, DOCX and PPTX files, {office.INSTALL}")
 
 
 def _list_local(path: str) -> Iterator[CorpusFile]:
     # Beam's matcher would walk a whole parent folder, and read brackets in a real name as a glob.
-    for match in [path] if os.path.exists(path) else glob.glob(path, recursive=True):
-        for file in _walk(match) if os.path.isdir(match) else [match]:
-            # A dangling link is listed, so that it is rejected with a reason.
-            status = os.stat(file) if os.path.exists(file) else os.lstat(file)
-            yield CorpusFile(file, status.st_size, status.st_mtime)
+    is_named = os.path.exists(path)
+    matches = [path] if is_named else glob.glob(path, recursive=True)
+    runs = set() if is_named or "**" not in path else _runs_above(matches, path.partition("**")[0])
+    yield from (_skipped(run, OWN_OUTPUT) for run in runs)
+    for match in _outside(runs, matches):
+        yield from _walk(match.rstrip("/") or "/") if os.path.isdir(match) else [_local_file(match)]
 
 
-def _walk(top: str) -> Iterator[str]:
-    """Links to folders are followed, and each folder is entered once. One that cannot be is an error."""
+def _local_file(path: str) -> CorpusFile:
+    if _printable(path) != path:
+        return _skipped(path, "file name is not UTF-8")
+    try:
+        status = os.stat(path)
+    except OSError:  # A dangling link, or a folder that may be listed but not entered.
+        return _skipped(path, "unreadable file")
+    if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
+        return _skipped(path, "not a regular file")
+    return CorpusFile(path, status.st_size, status.st_mtime)
 
-    def fail(error: OSError) -> None:
-        raise error
 
+def _skipped(path: str, reason: str) -> CorpusFile:
+    return CorpusFile(_printable(path), 0, skipped=reason)
+
+
+def _printable(path: str) -> str:
+    return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _walk(top: str) -> Iterator[CorpusFile]:
+    """Links to folders are followed, and each folder is entered once."""
+    errors: list[OSError] = []
     entered: set[str] = set()
-    for folder, folders, names in os.walk(top, onerror=fail, followlinks=True):
+    for folder, folders, names in os.walk(top, onerror=errors.append, followlinks=True):
         if (real := os.path.realpath(folder)) in entered:
             folders.clear()
-            continue
-        entered.add(real)
-        folders.sort(key=lambda name: (os.path.islink(os.path.join(folder, name)), name))
-        yield from (os.path.join(folder, name) for name in names)
+        elif MANIFEST in names and is_run(folder):
+            folders.clear()
+            yield _skipped(folder, OWN_OUTPUT)
+        else:
+            entered.add(real)
+            folders.sort(key=lambda name: (os.path.islink(os.path.join(folder, name)), name))
+            yield from (_local_file(os.path.join(folder, name)) for name in names)
+    yield from (_skipped(error.filename, "unreadable folder") for error in errors)
 
 
 def _list_remote(path: str) -> Iterator[CorpusFile]:
-    for match in FileSystems.match([path.rstrip("/"), files.join(path, "**")]):
-        for file in match.metadata_list:
-            if not file.path.endswith("/"):
-                yield CorpusFile(file.path, file.size_in_bytes, file.last_updated_in_seconds)
+    matches = FileSystems.match([path.rstrip("/"), files.join(path, "**")])
+    found = {file.path: file for match in matches for file in match.metadata_list if file.path[-1] != "/"}
+    if "**" in path:
+        runs = _runs_above(found, path.partition("**")[0])
+    else:
+        runs = set(
+            filter(is_run, (name.rpartition("/")[0] for name in found if name.endswith(f"/{MANIFEST}")))
+        )
+    yield from (_skipped(run, OWN_OUTPUT) for run in runs)
+    for name in _outside(runs, found):
+        yield CorpusFile(name, found[name].size_in_bytes, found[name].last_updated_in_seconds)
+
+
+def _folders_above(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def _runs_above(paths: Iterable[str], top: str) -> set[str]:
+    folders = {folder for path in paths for folder in _folders_above(path) if len(folder) > len(top)}
+    return {folder for folder in folders if files.exists(files.join(folder, MANIFEST)) and is_run(folder)}
+
+
+def _outside(runs: set[str], paths: Iterable[str]) -> Iterator[str]:
+    return (path for path in paths if not runs or runs.isdisjoint(_folders_above(path)))
+
+
+def is_read(file: CorpusFile) -> bool:
+    return not file.skipped and reader_for(file.path) is not None
 
 
 def estimate_bytes(corpus: Sequence[CorpusFile]) -> int:
@@ -129,7 +176,7 @@ def estimate_bytes(corpus: Sequence[CorpusFile]) -> int:
 
 
 def _expanded(file: CorpusFile) -> int:
-    packed = compression_of(file.path) or extension_of(file.path) == ".parquet"
+    packed = compression_of(file.path) or extension_of(file.path) in (".parquet", ".xlsx", ".zip")
     return file.size * (_TYPICAL_COMPRESSION if packed else 1)
 
 

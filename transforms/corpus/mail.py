@@ -10,13 +10,15 @@ from itertools import groupby
 from typing import IO
 
 from schemas.corpus import Page, ReadOptions, Reject
-from transforms.corpus.payloads import DOCX, STAGE, page_from_payload, too_large
+from transforms.corpus.office import DOCX, PPTX
+from transforms.corpus.payloads import STAGE, page_from_payload, too_large
 from transforms.corpus.readers import FileSlice
 
 # Base64 and attachments make a message larger than any one document in it.
 _MESSAGE_OVERHEAD = 4
 _SEPARATOR = re.compile(rb"From \S+ .*\d\d:\d\d.*\r?\n")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
+_OFFICE_TYPES = {".docx": DOCX, ".pptx": PPTX}
 _QUOTE_MARKS = re.compile(r"(?:> ?)*")
 
 
@@ -71,7 +73,7 @@ def _pages(message: EmailMessage, url: str, options: ReadOptions) -> Iterator[Pa
             yield from _pages(part.get_content(), part_url, options)
             continue
         if kind == "application/octet-stream":
-            kind = DOCX if name.lower().endswith(".docx") else mimetypes.guess_type(name)[0] or kind
+            kind = _OFFICE_TYPES.get(name.lower()[-5:]) or mimetypes.guess_type(name)[0] or kind
         page = _page(part, part_url, kind, options)
         yield replace(page, title=page.title or name) if isinstance(page, Page) else page
     if body is None and not attachments:

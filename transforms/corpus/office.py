@@ -1,4 +1,4 @@
-"""PDF and DOCX files, through the libraries of the `office` extra."""
+"""PDF, DOCX and PPTX files, through the libraries of the `office` extra, and RTF."""
 
 import importlib
 import io
@@ -7,16 +7,23 @@ import threading
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from html import escape
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from schemas.cells import OLD_OFFICE_FILE
 from schemas.corpus import Page, ReadOptions
+from schemas.user_files import decode_text
+from transforms.corpus.slides import slide_html
 
 if TYPE_CHECKING:
     from docx.document import Document
     from docx.oxml.xmlchemy import BaseOxmlElement
+
+PDF, RTF = "application/pdf", "application/rtf"
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
 
 INSTALL = "install knowitall's office extra, as with: pip install '.[office]'"
 USE_OCR = "add a text layer with an OCR tool, such as OCRmyPDF"
@@ -99,23 +106,58 @@ def _without_margins(texts: list[str]) -> Iterator[str]:
 def read_docx(url: str, site: str, data: bytes, options: ReadOptions) -> Page:
     """As HTML, which keeps italics, lists and tables."""
     docx = _library("docx")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise Unreadable("encrypted document", "or an old .doc file; save it as .docx without a password")
+    with _office_file(data, "docx", options):
+        document = docx.Document(io.BytesIO(data))
+        body, title = document.element.body, document.core_properties.title
+        writer = _WordToHtml(document)
+        writer.write(body)
+    html = "".join(writer.pieces)
+    return Page(url, title, site, html=html, paginated="\f" in html)
+
+
+def read_pptx(url: str, site: str, data: bytes, options: ReadOptions) -> Page:
+    """As HTML, with each slide and its notes as a page."""
+    pptx = _library("pptx")
+    with _office_file(data, "pptx", options):
+        deck = pptx.Presentation(io.BytesIO(data))
+        slides = list(deck.slides)
+        heading = slides[0].shapes.title if slides else None
+        title = heading.text if heading is not None else ""
+        return Page(url, title, site, html="\f".join(map(slide_html, slides)), paginated=True)
+
+
+def read_rtf(url: str, site: str, data: bytes, options: ReadOptions) -> Page:
+    from striprtf.striprtf import rtf_to_text
+
+    if not data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{\\rtf"):
+        raise Unreadable("unreadable file", "not an RTF file")
+    try:
+        text: str = rtf_to_text(decode_text(data), errors="replace")  # type: ignore[no-untyped-call]
+    except (ValueError, LookupError, TypeError, OverflowError) as error:
+        raise Unreadable("unreadable file", f"not a whole RTF file: {error!r}"[:200]) from error
+    # RTF writes an emoji as two halves. Each line is a paragraph, which must not be unwrapped.
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return Page(url, "", site, text.replace("\n", "\n\n"))
+
+
+READERS = {PDF: read_pdf, DOCX: read_docx, PPTX: read_pptx, RTF: read_rtf, "text/rtf": read_rtf}
+
+
+@contextmanager
+def _office_file(data: bytes, ending: str, options: ReadOptions) -> Iterator[None]:
+    if data.startswith(OLD_OFFICE_FILE):
+        detail = f"or an old .{ending[:-1]} file; save it as .{ending} without a password"
+        raise Unreadable("encrypted document", detail)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             size = sum(member.file_size for member in archive.infolist())
         if size > _MARKUP_OVERHEAD * options.max_document_bytes:
             raise _too_large(options)
-        document = docx.Document(io.BytesIO(data))
-        body, title = document.element.body, document.core_properties.title
-        writer = _WordToHtml(document)
-        writer.write(body)
+        yield
     except Unreadable:
         raise
-    except Exception as error:  # The library lets through whatever its zip and XML readers raise.
-        raise Unreadable("unreadable file", f"not a whole DOCX file: {error}"[:200]) from error
-    html = "".join(writer.pieces)
-    return Page(url, title, site, html=html, paginated="\f" in html)
+    except Exception as error:  # The libraries let through whatever their zip and XML readers raise.
+        raise Unreadable("unreadable file", f"not a whole {ending.upper()} file: {error}"[:200]) from error
 
 
 class _WordToHtml:

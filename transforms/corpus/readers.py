@@ -3,8 +3,9 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import IO
 
@@ -14,7 +15,9 @@ import pyarrow.parquet as pq
 
 from schemas.corpus import CorpusFile, Page, ReadOptions, Reject
 from schemas.user_files import decode_text
-from transforms.corpus.payloads import STAGE, page_from_payload, too_large
+from transforms.corpus.json_tables import NotATable, rows_in
+from transforms.corpus.own_output import OWN_OUTPUT, is_report
+from transforms.corpus.payloads import HTML, STAGE, page_from_payload, too_large
 from transforms.corpus.rows import columns_for, no_text, page_from_row
 from transforms.storage import files
 
@@ -27,6 +30,7 @@ _BATCH_ROWS = 256
 _JSON_OVERHEAD = 6
 # An array of objects, an object laid out over several lines, or UTF-16.
 _NOT_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*(\[\s*\{|\{[ \t]*[\r\n]\s*\")|\xff\xfe|\xfe\xff")
+_MAY_BE_A_TABLE = re.compile(rb'(\xef\xbb\xbf)?\s*\{.*?"\s*:\s*[\[{]')
 _BLANK = re.compile(r"[\s\x1a]*")
 _LENIENT_JSON = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 
@@ -57,14 +61,18 @@ class OneDocument:
     media_type: str
 
     def __call__(self, stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> Iterator[Page | Reject]:
-        yield page_from_payload(
-            piece.url, stream.read(options.max_document_bytes + 1), self.media_type, options
-        )
+        data = stream.read(options.max_document_bytes + 1)
+        if self.media_type == HTML and is_report(data):
+            yield Reject(piece.file.path, STAGE, OWN_OUTPUT)
+        else:
+            yield page_from_payload(piece.url, data, self.media_type, options)
 
 
 def read_json_lines(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> Iterator[Page | Reject]:
     url, path = piece.url, piece.file.origin
-    in_lines = not _NOT_LINES.match(stream.read1(4096))  # type: ignore[attr-defined]
+    head = stream.read1(4096)  # type: ignore[attr-defined]
+    stream.seek(0)
+    in_lines = not (_NOT_LINES.match(head) or (_MAY_BE_A_TABLE.match(head) and _is_one_line(stream)))
     stream.seek(0)
     if not in_lines:
         yield from _read_whole_json(stream, piece, options) if piece.part == 0 else ()
@@ -82,9 +90,26 @@ def read_json_lines(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -
         except orjson.JSONDecodeError:
             # Python's own json writes NaN and half surrogate pairs, and reads them.
             text = decode_text(line.removeprefix(codecs.BOM_UTF8))
-            yield from _read_values(text, source, f"{url}#byte={offset}", options, "bad JSON line")
+            yield from _read_text(text, source, f"{url}#byte={offset}", options, "bad JSON line")
         else:
-            yield _page_from_json(row, source, f"{url}#byte={offset}", options)
+            if type(row) is dict and type(row.get(options.text_field)) is str:
+                yield page_from_row(row, source, f"{url}#byte={offset}", options)
+            else:
+                yield from _read_values([row], source, f"{url}#byte={offset}", options)
+
+
+def _is_one_line(stream: IO[bytes]) -> bool:
+    _skip_line(stream)
+    return not stream.read(4096).strip(b" \t\r\n\x1a")
+
+
+def _skip_line(stream: IO[bytes]) -> int:
+    skipped = 0
+    while chunk := stream.readline(2**20):
+        skipped += len(chunk)
+        if chunk.endswith(b"\n"):
+            break
+    return skipped
 
 
 def _read_whole_json(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> Iterator[Page | Reject]:
@@ -93,35 +118,43 @@ def _read_whole_json(stream: IO[bytes], piece: FileSlice, options: ReadOptions) 
         detail = f"over {MAX_WHOLE_JSON_BYTES // 2**20} MB; write one object a line, in UTF-8"
         yield Reject(piece.file.path, STAGE, "JSON file too large", detail)
     else:
-        yield from _read_values(decode_text(data), piece.file.path, f"{piece.url}#", options, "bad JSON")
+        yield from _read_text(decode_text(data), piece.file.path, f"{piece.url}#", options, "bad JSON")
 
 
-def _read_values(
+def _read_text(
     text: str, source: str, url: str, options: ReadOptions, reason: str
 ) -> Iterator[Page | Reject]:
     """The objects, or arrays of them, that follow one another in `text`."""
-    position, number, whole_file = 0, 0, url.endswith("#")
-    while (blank := _BLANK.match(text, position)) and blank.end() < len(text):
-        try:
+    position, values, damage = 0, [], []
+    try:
+        while (blank := _BLANK.match(text, position)) and blank.end() < len(text):
             value, position = _LENIENT_JSON.raw_decode(text, blank.end())
-        except (ValueError, RecursionError) as error:
-            yield Reject(source, STAGE, reason, f"{error}; expected one JSON object a line")
-            return
-        for row in value if isinstance(value, list) else [value]:
-            number += 1
+            values.append(value)
+    except (ValueError, RecursionError) as error:
+        damage.append(Reject(source, STAGE, reason, f"{error}; expected one JSON object a line"))
+    yield from _read_values(values, source, url, options, scrub=True)
+    yield from damage
+
+
+def _read_values(
+    values: Sequence[object], source: str, url: str, options: ReadOptions, scrub: bool = False
+) -> Iterator[Page | Reject]:
+    numbers, whole_file = count(1), url.endswith("#")
+    for value in values:
+        try:
+            rows = rows_in(value, options, is_alone=whole_file and len(values) == 1)
+        except NotATable as error:
+            yield Reject(source, STAGE, "bad JSON", str(error))
+            continue
+        for row, number in zip(rows, numbers, strict=False):
             if whole_file:
                 place = f"{source} item {number}", f"{url}item={number}"
             else:
                 place = source, url if number == 1 else f"{url}&item={number}"
-            yield _page_from_json(row, *place, options, scrub=True)
-
-
-def _page_from_json(
-    row: object, source: str, default_url: str, options: ReadOptions, scrub: bool = False
-) -> Page | Reject:
-    if not isinstance(row, dict):
-        return Reject(source, STAGE, "bad JSON line", "expected one object a line")
-    return page_from_row(row, source, default_url, options, scrub)
+            if isinstance(row, dict):
+                yield page_from_row(row, *place, options, scrub)
+            else:
+                yield Reject(place[0], STAGE, "bad JSON line", "expected one object a line")
 
 
 def _lines(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> Iterator[tuple[int, bytes | None]]:
@@ -131,21 +164,13 @@ def _lines(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> Iterato
     offset = piece.file.size * part // parts
     end = piece.file.size * (part + 1) // parts if part + 1 < parts else None
 
-    def skip_line() -> int:
-        skipped = 0
-        while chunk := stream.readline(2**20):
-            skipped += len(chunk)
-            if chunk.endswith(b"\n"):
-                break
-        return skipped
-
     if offset:
         stream.seek(offset - 1)
-        offset += skip_line() - 1
+        offset += _skip_line(stream) - 1
     while (end is None or offset < end) and (line := stream.readline(limit)):
         whole = len(line) < limit or line.endswith(b"\n")
         yield offset, line if whole else None
-        offset += len(line) + (0 if whole else skip_line())
+        offset += len(line) + (0 if whole else _skip_line(stream))
 
 
 def read_parquet(stream: IO[bytes], piece: FileSlice, options: ReadOptions) -> Iterator[Page | Reject]:

@@ -113,9 +113,12 @@ def page_from_row(
     elif isinstance(content, list) and all(isinstance(paragraph, str) for paragraph in content):
         content = "\n\n".join(content)
     if not isinstance(content, str):
-        return Reject(source, STAGE, *no_text(row, options).args)
+        if content is None and not columns_for(row, *(n for n in options.fields[:2] if "." not in n)):
+            return Reject(source, STAGE, *no_text(row, options).args)
+        held = "nothing" if content is None else scrubbed(repr(content)[:60])
+        return Reject(source, STAGE, "no text field", f"in place of text it holds {held}; see --text-field")
     names = (options.url_field, options.title_field, options.site_field)
-    values = [content, *[str(field_of(row, name) or "").strip() for name in names]]
+    values = [content, *[_label(field_of(row, name)) for name in names]]
     content, url, title, site = map(scrubbed, values) if scrub else values
     limit = options.max_document_bytes
     if len(content) * 4 > limit and len(content.encode()) > limit:
@@ -123,6 +126,10 @@ def page_from_row(
     url = url or default_url
     site, row_id = site or site_of(url), _id_text(field_of(row, options.id_field))
     return Page(url, title, site, "" if html else content, content if html else None, row_id=row_id)
+
+
+def _label(value: object) -> str:
+    return "" if not value or isinstance(value, list | dict) else str(value).strip()
 
 
 def _id_text(value: object) -> str | None:

@@ -1,9 +1,14 @@
+import os
+import tarfile
+from pathlib import Path
+
 import apache_beam as beam
 import pytest
 from apache_beam.testing.util import assert_that, equal_to
 from hypothesis import given
 from hypothesis import strategies as st
 
+from knowitall.cli import main
 from schemas.corpus import CorpusFile, ReadOptions
 from schemas.errors import InputError
 from transforms.corpus.beam import ConvertToDocuments, ReadPages
@@ -84,3 +89,44 @@ def test_in_a_pipeline(folder, launcher):
         assert_that(texts, equal_to(["Text of a", "Text of b", "Text of d"]), label="texts")
         reasons = (skipped, empty) | beam.Flatten() | beam.Map(lambda reject: reject.reason)
         assert_that(reasons, equal_to(["unsupported file type (.png)", "empty document"]))
+
+
+def test_what_cannot_be_listed_or_named_is_rejected_and_the_rest_is_read(folder, read_path, monkeypatch):
+    def scandir(path, real=os.scandir):  # Permissions do not bind root, as whom CI runs.
+        if os.fspath(path).endswith("deep [1]"):
+            raise PermissionError(13, "Permission denied", path)
+        return real(path)
+
+    (folder / os.fsdecode(b"caf\xe9.txt")).write_text("Text")
+    os.mkfifo(folder / "pipe.txt")
+    monkeypatch.setattr(os, "scandir", scandir)
+    got = read_path(folder)
+    assert sorted(got.texts) == ["Text of a", "Text of d"]
+    assert {Path(reject.source).name: reject.reason for reject in got.rejects} == {
+        "deep [1]": "unreadable folder",
+        "caf\\xe9.txt": "file name is not UTF-8",
+        "pipe.txt": "not a regular file",
+    }
+
+
+def test_earlier_runs_reports_and_exports_are_no_documents(tmp_path, read_path, monkeypatch):
+    with tarfile.open(Path(__file__).parents[2] / "releases/0.1.0.tar.gz") as archive:
+        runs = [
+            member for member in archive if member.name.removeprefix("./").startswith(("facts/", "records/"))
+        ]
+        archive.extractall(tmp_path, runs, filter="data")
+    monkeypatch.chdir(tmp_path)
+    for command in (
+        "report facts a.html",
+        "export facts b.csv",
+        "export records c.csv",
+        "review facts d.csv",
+    ):
+        name, run, out = command.split()
+        assert main([name, run, "--out", out]) == 0
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/run.json").write_text('{"text": "A morning run."}')
+    for path in (".", "**/*"):
+        got = read_path(path)
+        assert (got.texts, got.reasons) == (["A morning run."], ["output of knowitall"] * 6)
+    assert read_path("records/documents.parquet").pages

@@ -2,6 +2,7 @@ import io
 import json
 import random
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -134,7 +135,17 @@ def test_archives_that_were_concatenated(read_path, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["a.parquet", "a.warc", "a.pdf", "a.docx", *(f"a.txt{ending}" for ending in ENDINGS[1:])]
+    "name",
+    [
+        "a.parquet",
+        "a.warc",
+        "a.pdf",
+        "a.docx",
+        "a.xlsx",
+        "a.zip",
+        "a.tar",
+        *(f"a.txt{ending}" for ending in ENDINGS[1:]),
+    ],
 )
 def test_a_file_that_is_not_what_its_name_says(read_path, tmp_path, name):
     (tmp_path / name).write_text("<html>The download failed. Please try again later.</html>")
@@ -210,7 +221,7 @@ def test_markdown_keeps_its_italics_and_lists(read):
         ("a.txt.gz", "x" * 10**6, "document too large"),
         ("a.txt", "", "empty file"),
         ("a.PNG", "x", "unsupported file type (.png)"),
-        ("a.tar.gz", "x", "unsupported file type (.tar)"),
+        ("a.iso.gz", "x", "unsupported file type (.iso)"),
         ("LICENSE", "x", "unsupported file type (no extension)"),
     ],
     ids=lambda value: repr(value)[:20],
@@ -221,7 +232,9 @@ def test_files_that_are_skipped(read, name, content, reason):
 
 
 @given(
-    name=st.sampled_from(["a.jsonl", "a.txt", "a.html", "a.md", "a.warc", "a.xml", "a.eml", "a.mbox"]),
+    name=st.sampled_from(
+        ["a.jsonl", "a.txt", "a.html", "a.md", "a.warc", "a.xml", "a.eml", "a.mbox", "a.csv", "a.zip"]
+    ),
     data=st.binary(min_size=1, max_size=200),
 )
 def test_any_bytes_give_pages_or_rejects_that_can_be_stored(read, name, data):
@@ -231,3 +244,38 @@ def test_any_bytes_give_pages_or_rejects_that_can_be_stored(read, name, data):
     for item in items:
         for name in item.__slots__:
             str(getattr(item, name)).encode()
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("layout", ["columns", "index", "split", "table", "records", "lists", "wrapped"])
+def test_json_by_columns_gives_a_document_for_each_row(read, layout, indent):
+    frame = pd.DataFrame({"url": ["https://a.example/", "https://b.example/"], "text": ["One.", "Two."]})
+    other = {"lists": frame.to_dict("list"), "wrapped": {"count": 2, "posts": frame.to_dict("records")}}
+    text = (
+        json.dumps(other[layout], indent=indent)
+        if layout in other
+        else frame.to_json(orient=layout, indent=indent)
+    )
+    got = read("a.json", text)
+    assert (got.texts, [page.url for page in got.pages]) == (list(frame.text), list(frame.url))
+    if layout in ("columns", "index", "split"):
+        assert [page.row_id for page in got.pages] == ["0", "1"]
+
+
+def test_lists_of_text_are_paragraphs_only_within_a_row(read):
+    assert read("a.json", '{"text": ["One.", "Two."]}').texts == ["One.", "Two."]
+    assert read("a.json", '{"url": "a", "text": ["One.", "Two."]}').texts == ["One.\nTwo."]
+    assert read("a.jsonl", '{"text": ["One.", "Two."], "tags": [1, 2]}\n' * 2).texts == ["One.\nTwo."] * 2
+    assert read("a.jsonl", '{"text": ["One.", "Two."], "id": [1, 2]}\n' * 2).texts == ["One.", "Two."] * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "detail"),
+    [
+        ('{"url": ["a"], "text": ["One.", "Two."]}', "columns differ in length: 'url' has 1"),
+        ('{"url": "a", "text": {"en": "One."}}', "in place of text it holds {'en'"),
+    ],
+)
+def test_json_that_makes_no_rows_says_why(read, text, detail):
+    (reject,) = read("a.json", text).rejects
+    assert detail in reject.detail
