@@ -85,6 +85,7 @@ def _finish(job: Job, searched: Searched, generation: int) -> None:
 @contextmanager
 def _connected(job: Job, state: RunState, engines: EngineSettings) -> Iterator[tuple[Job, RemoteSources]]:
     run, given = job.run, job.plan.settings.max_counts
+    run.progress.expect(run.manifest, run.launcher.workers, job.characters)
     with remote_sources(engines, run) as sources:
         shared = (folder and run.launcher.share(folder, run.path) for folder in astuple(job.models))
         counter = sources.counter or (job.engine(state.indexed) if state.indexed else None)

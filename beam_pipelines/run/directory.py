@@ -129,6 +129,7 @@ def start_run(
             run.save_manifest()
         if not manifest.finished:
             inputs.store_frames(path)
+        progress.expect(manifest, launcher.workers)
         yield run
 
 

@@ -18,6 +18,7 @@ from beam_pipelines.sources.index import fetch_pages, index_corpus, open_index
 from knowitall.jobs.discover_plan import models_for, plan_for, server_for, stored_plan
 from knowitall.jobs.index import add_to_index, new_inputs
 from knowitall.jobs.paths import Corpus, PathLike, as_paths, as_sources
+from knowitall.progress import default_progress
 from knowitall.results import RunResult, open_run
 from runners.launcher import open_launcher
 from runners.settings import RunnerSettings
@@ -58,7 +59,7 @@ def discover(
     settings.check()
     chosen = _choose_focus(focus, [classes] if isinstance(classes, str) else classes)
     sources = {path: read_text(Path(path)) for path in (*chosen.rules, *as_paths(rules))}
-    progress = progress or Progress()
+    progress = progress or default_progress()
     plan_for(chosen, settings, sources)  # Mistakes are reported before any model is fetched.
     if settings.reader:
         check_reader_url(settings.reader)
@@ -110,7 +111,7 @@ def add(
 
     An extract run that began with `functions` needs that file again.
     """
-    path, paths, progress = os.fspath(run), as_paths(corpus), progress or Progress()
+    path, paths, progress = os.fspath(run), as_paths(corpus), progress or default_progress()
     if not paths:
         raise InputError("Nothing to add: give --corpus.")
     with open_launcher(runner or RunnerSettings()) as launcher:
@@ -151,7 +152,7 @@ def rescore(
     path = os.fspath(run)
     with (
         open_launcher(runner or RunnerSettings()) as launcher,
-        reopen_run(path, launcher, progress or Progress()) as opened,
+        reopen_run(path, launcher, progress or default_progress()) as opened,
     ):
         if opened.manifest.job != "discover":
             raise InputError(f"{path}: it holds the output of '{opened.manifest.job}'. Name a discover run.")

@@ -14,6 +14,7 @@ from beam_pipelines.sources.crawl import check_fetch_settings
 from beam_pipelines.sources.engines import LOAD_STEP, check_loadable, load_engine
 from beam_pipelines.sources.index import fetch_pages, index_corpus, nothing_read, read_corpus, rejects_in
 from knowitall.jobs.paths import Corpus, PathLike, as_sources
+from knowitall.progress import default_progress
 from knowitall.results import RunResult, open_run
 from runners.launcher import open_launcher
 from runners.settings import RunnerSettings
@@ -46,7 +47,7 @@ def index(
     identity = {"read": asdict(read), "fetch": engines.fetch.identity(), **engines.identity()}
     with open_launcher(runner or RunnerSettings()) as launcher:
         inputs = list_inputs(given, out)
-        with start_run(out, "index", identity, inputs, launcher, progress or Progress()) as run:
+        with start_run(out, "index", identity, inputs, launcher, progress or default_progress()) as run:
             if not run.manifest.finished:
                 state, fetched = fetch_pages(run, RunState(), engines.fetch)
                 if engines.engines:
