@@ -1,5 +1,7 @@
 """The cells of CSV files and workbooks, for lists and corpora alike."""
 
+import csv
+import io
 import re
 import warnings
 import zipfile
@@ -30,15 +32,21 @@ def stated_delimiter(text: str) -> str | None:
 
 
 def sniff_delimiter(text: str, choices: str = DELIMITERS) -> str:
+    """The first that makes an even table below any titles, or else CleverCSV's choice."""
     sample = text[:_SAMPLE_CHARACTERS]
     found = [delimiter for delimiter in choices if delimiter in sample]
     if len(found) < 2:
         return found[0] if found else ","
+    lines = list(dropwhile(lambda line: not set(found) & set(line), io.StringIO(sample, newline="")))
+    for delimiter in found:
+        widths = [len(row) for row in csv.reader(lines, delimiter=delimiter) if row]
+        whole = widths[:-1] if len(text) > len(sample) and len(widths) > 1 else widths
+        if len(set(whole)) == 1 and whole[0] > 1:
+            return delimiter
     import clevercsv
 
-    below_titles = dropwhile(lambda line: not set(found) & set(line), sample.splitlines(keepends=True))
     try:
-        dialect = clevercsv.Detector().detect("".join(below_titles), delimiters=found)
+        dialect = clevercsv.Detector().detect("".join(lines), delimiters=found)
     except clevercsv.Error:
         dialect = None
     return dialect.delimiter if dialect and dialect.delimiter else ","

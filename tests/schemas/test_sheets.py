@@ -117,3 +117,9 @@ def test_a_workbook_is_a_list_too(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "list.xlsx")
     assert read_names(tmp_path / "list.xlsx") == NAMES
+
+
+def test_commas_and_quotes_in_cells_do_not_outweigh_an_even_table(tmp_path):
+    text = 'class;price;tag;said\nLamp;1299.5;"=F(""x"",""y"")";a=\'b\' $1,299.50\nLamp;;;c=\'d\' $1,299.50\n'
+    (tmp_path / "table.csv").write_text(text)
+    assert [len(row.cells) for row in read_sheet(tmp_path / "table.csv")] == [4, 4, 4]
