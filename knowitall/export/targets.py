@@ -154,6 +154,10 @@ def _by_class(manifest: Manifest, chosen: ChosenRecords) -> Iterator[tuple[str, 
 
 
 def _write_parquet(path: Path, flat: Flat) -> None:
-    with new_file(path) as partial, pq.ParquetWriter(partial, flat.schema, compression="zstd") as writer:
+    with (
+        new_file(path) as partial,
+        partial.open("wb") as stream,
+        pq.ParquetWriter(stream, flat.schema, compression="zstd") as writer,
+    ):
         for table in flat.typed_tables():
             writer.write_table(table)

@@ -12,6 +12,8 @@ from schemas.errors import InputError
 from transforms.storage import files
 from transforms.storage.object_stores import require_reachable
 
+_LEAST_BYTES = 64 * 2**10
+
 
 def arrow_file_system(folder: str) -> Any:
     """For reading and writing single files in `folder`, by their whole addresses: s3://bucket/run/run.json."""
@@ -39,7 +41,7 @@ class _Handler(fs.FileSystemHandler):
 
     def open_input_file(self, path: str) -> Any:
         with _as_os_error():
-            return pa.PythonFile(files.open_file(path), mode="r")
+            return pa.PythonFile(_ReadInRanges(path), mode="r")
 
     open_input_stream = open_input_file
 
@@ -55,6 +57,35 @@ class _Handler(fs.FileSystemHandler):
 
     create_dir = delete_dir = delete_dir_contents = delete_root_dir_contents = _unsupported
     delete_file = copy_file = open_append_stream = _unsupported
+
+
+class _ReadInRanges(io.RawIOBase):
+    """Fetches little more than is asked for. Beam's readers fetch 16 MB after each seek."""
+
+    def __init__(self, path: str) -> None:
+        self._path, self._position = path, 0
+        self._kept_from, self._kept = 0, b""
+        with files.open_file(path) as stream:
+            stream.seek(0, io.SEEK_END)
+            self._size = stream.tell()
+
+    def readable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
+
+    def read(self, size: int = -1) -> bytes:
+        left = max(0, self._size - self._position)
+        length = left if size < 0 else min(size, left)
+        start, self._position = self._position, self._position + length
+        if length and not self._kept_from <= start <= self._kept_from + len(self._kept) - length:
+            # Short columns lie side by side, and a request costs more than these bytes do.
+            ahead = min(max(length, _LEAST_BYTES), left)
+            with _as_os_error():
+                self._kept_from, self._kept = start, files.read_range(self._path, start, ahead)
+        return self._kept[start - self._kept_from :][:length]
 
 
 class _WrittenOnClose(io.BytesIO):

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shlex
 import subprocess
 import sys
 
@@ -153,6 +154,17 @@ def test_summary(run, tmp_path, capsys):
     assert "City: 6 facts, 3 at probability 0.9 or more (stopped: no new pages)" in printed
     assert "name: Floor lamp; price: 80 EUR" in printed
     assert "2  unknown format" in printed
+
+
+@pytest.mark.parametrize("make", [facts_run, records_run, lambda path: facts_run(path, HOSTILE_FACTS[2:])])
+def test_the_commands_that_the_summary_offers_can_be_pasted(tmp_path, monkeypatch, capsys, make):
+    monkeypatch.chdir(tmp_path)
+    print_summary(make(tmp_path / "my run").name)
+    offered = [
+        shlex.split(line, comments=True) for line in capsys.readouterr().out.split("Next:\n")[1].splitlines()
+    ]
+    assert [words[1] for words in offered] == ["show", "explain", "report", "export", "show"]
+    assert all(knowitall(*words[1:]).out for words in offered)
 
 
 def test_the_summary_leaves_out_rejected_facts(run, capsys):
