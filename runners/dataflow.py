@@ -2,14 +2,14 @@
 
 import argparse
 import importlib.util
-import time
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 import apache_beam as beam
 
 from runners.beam_flags import Options
 from runners.cluster import COMMON_FLAGS, wait_until_stopped
+from runners.dataflow_jobs import POLL_SECONDS, Jobs
 from runners.settings import RunnerSettings
 from runners.shipping import build_wheel
 from schemas.errors import InputError
@@ -17,7 +17,6 @@ from transforms.storage.object_stores import require_reachable
 
 _DEFAULT_WORKERS = 16
 _REQUIRED = {"project": "PROJECT_ID", "region": "REGION", "temp_location": "gs://BUCKET/FOLDER"}
-_POLL_SECONDS = 5
 
 
 class Dataflow:
@@ -27,7 +26,7 @@ class Dataflow:
         if not importlib.util.find_spec("google.cloud.dataflow"):
             raise InputError("--runner dataflow needs knowitall's 'gcp' extra. Install it.")
         _require_buckets(flags)
-        self._flags = flags
+        self._ids: dict[str, str] = {}
         self.workers = settings.workers or flags.max_num_workers or flags.num_workers or _DEFAULT_WORKERS
         wheel = build_wheel(scratch, pinned=not flags.sdk_container_image)
         self._arguments = [
@@ -45,28 +44,17 @@ class Dataflow:
 
     def run(self, pipeline: beam.Pipeline, job_name: str) -> None:
         # The service tries each piece of work four times, so a failed job is not sent again.
-        result = pipeline.run(test_runner_api=False)
-        # wait_until_finish would take a job that is cancelled before its first look for a finished one.
-        while not result.is_in_terminal_state():
-            time.sleep(_POLL_SECONDS)
-        if (state := result.state) != "DONE":
-            runner = pipeline.runner
-            runner.poll_for_job_completion(runner, result, None)  # Waits for the error, which comes late.
-            raise RuntimeError(runner.last_error_msg or f"its state is {state}.")
+        job_id = self._ids[job_name] = pipeline.run(test_runner_api=False).job_id()
+        self._jobs.wait(job_id)
 
     def cancel(self, job_name: str) -> None:
-        from apache_beam.runners.dataflow.internal.apiclient import DataflowApplicationClient
+        # The service's lists lag behind, so only a job whose id was never learned is looked up.
+        for job_id in [self._ids[job_name]] if job_name in self._ids else self._jobs.named(job_name):
+            wait_until_stopped(job_name, partial(self._jobs.ask_to_stop, job_id), POLL_SECONDS)
 
-        client = DataflowApplicationClient(Options(self._arguments))
-
-        def active() -> list[Any]:
-            request = {"project_id": self._flags.project, "location": self._flags.region, "filter": "ACTIVE"}
-            return [job for job in client._jobs_client.list_jobs(request) if job.name == job_name]
-
-        for job in active():
-            if job.current_state.name != "JOB_STATE_CANCELLING":
-                client.modify_job_state(job.id, "JOB_STATE_CANCELLED")
-        wait_until_stopped(job_name, active, _POLL_SECONDS)
+    @cached_property
+    def _jobs(self) -> Jobs:
+        return Jobs(Options(self._arguments))
 
 
 def _require_buckets(flags: argparse.Namespace) -> None:

@@ -1,7 +1,8 @@
 """A stand-in for Cloud Storage's JSON API and Dataflow's REST API, on the loopback interface.
 
 Google's own client libraries talk to it. It runs each job from the graph that was staged for it, on
-two threads and with every bundle done twice, as a service that retries work may.
+two threads and with every bundle done twice, as a service that retries work may. As on the service, a job
+goes through its states after it is sent, its errors come late, and it cannot be cancelled while it starts.
 """
 
 import base64
@@ -11,9 +12,12 @@ import re
 import threading
 import traceback
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain
+from types import SimpleNamespace
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import pytest
@@ -27,6 +31,7 @@ from transforms.storage.object_stores import forget_clients
 
 BUCKET = "bucket"
 _OBJECT = f"/b/{BUCKET}/o/([^/]+)"
+_CANCELLED = 5
 _NOT_FOUND = 404, {"error": {"code": 404, "message": "Not found"}}
 
 
@@ -44,9 +49,14 @@ class GoogleCloud(ThreadingHTTPServer):
         self.objects: dict[str, tuple[bytes, str]] = {}
         self.jobs: list[dict] = []
         self.graphs: list[beam_runner_api_pb2.Pipeline] = []
-        self.errors: list[str] = []
-        self.leaves_jobs: str | None = None
-        """The state in which to leave new jobs, instead of running them."""
+        self.course = ["QUEUED", "PENDING", "RUNNING"]
+        """The states in which a new job is seen, a look at a time, before its work is done."""
+        self.ending: str | None = None
+        """The state in which new jobs are left, instead of having their work done."""
+        self.busy: list[bool] = []
+        """Which of the next requests about jobs get a 503."""
+        self._courses: dict[str, Iterator[str]] = {}
+        self._messages: list[list[str]] = []
         self._uploads: dict[str, bytes] = {}
 
     def read(self, url: str) -> bytes:
@@ -54,7 +64,7 @@ class GoogleCloud(ThreadingHTTPServer):
 
     def answer(self, method, path, query, headers, body):
         if jobs := re.fullmatch(r"/v1b3/projects/some-project/locations/moon-west1/jobs/?(\d*)(.*)", path):
-            return self._dataflow(method, *jobs.groups(), body)
+            return self._dataflow(method, *jobs.groups(), query, body)
         if path == f"/upload/storage/v1/b/{BUCKET}/o":
             return self._upload(query, headers, body)
         if path == "/batch/storage/v1":
@@ -127,32 +137,48 @@ class GoogleCloud(ThreadingHTTPServer):
         part = "--end\r\nContent-Type: application/http\r\n\r\nHTTP/1.1 204 No Content\r\nAge: 0\r\n\r\n"
         return 200, f"{part * len(names)}--end--".encode(), {"Content-Type": "multipart/mixed; boundary=end"}
 
-    def _dataflow(self, method, number, rest, body):
+    def _dataflow(self, method, number, rest, query, body):
         if method == "POST":
             return 200, self._submit(json.loads(body))
+        if self.busy and self.busy.pop(0):
+            return 503, {"error": {"code": 503, "message": "The service is currently unavailable."}}
         if not number:
-            return 200, {"jobs": [job for job in self.jobs if job["currentState"] == "JOB_STATE_RUNNING"]}
+            return 200, {"jobs": [job for job in self.jobs if query.get("name") in (None, job["name"])]}
         job = self.jobs[int(number)]
         if rest == "/messages":
             details = {"time": "2030-01-01T00:00:00Z", "messageImportance": "JOB_MESSAGE_ERROR"}
-            return 200, {"jobMessages": [{**details, "messageText": text} for text in self.errors]}
+            texts = self._messages.pop(0) if len(self._messages) > 1 else [*chain(*self._messages)]
+            return 200, {"jobMessages": [{**details, "messageText": text} for text in texts]}
         if method == "PUT":
-            job["currentState"] = {5: "JOB_STATE_CANCELLED"}[json.loads(body)["requestedState"]]
+            assert json.loads(body)["requestedState"] == _CANCELLED
+            if job["currentState"] not in ("JOB_STATE_QUEUED", "JOB_STATE_RUNNING"):
+                return 400, {"error": {"code": 400, "message": "Job is not yet ready for canceling."}}
+            self._courses[number] = iter(["CANCELLING", "CANCELLED"])
+        elif state := next(self._courses.get(number, iter(())), None):
+            job["currentState"] = f"JOB_STATE_{state}"
         return 200, job
 
     def _submit(self, job):
         staged = self.read(job["environment"]["sdkPipelineOptions"]["options"]["pipelineUrl"])
-        job.update(id=str(len(self.jobs)), currentState=self.leaves_jobs or "JOB_STATE_RUNNING")
+        job.update(id=str(len(self.jobs)))
         self.jobs.append(job)
         self.graphs.append(beam_runner_api_pb2.Pipeline.FromString(staged))
-        if not self.leaves_jobs:
-            try:
-                _run(beam_runner_api_pb2.Pipeline.FromString(staged))
-                job["currentState"] = "JOB_STATE_DONE"
-            except Exception:
-                self.errors.append(traceback.format_exc())
-                job["currentState"] = "JOB_STATE_FAILED"
+        self._courses[job["id"]] = self._live(beam_runner_api_pb2.Pipeline.FromString(staged))
         return job
+
+    def _live(self, graph):
+        yield from self.course
+        if self.ending:
+            yield self.ending
+            return
+        with ThreadPoolExecutor(1) as worker:
+            work = worker.submit(_run, graph)
+            while wait([work], timeout=1).not_done:
+                yield "RUNNING"
+        if error := work.exception():
+            verdict = "Workflow failed. Causes: A work item was attempted 4 times without success."
+            self._messages = [[], ["".join(traceback.format_exception(error)), verdict]]
+        yield "FAILED" if error else "DONE"
 
 
 def _run(graph):
@@ -204,6 +230,8 @@ def google_cloud() -> Iterator[GoogleCloud]:
         # Beam would skip its checks of the options, since the endpoint is localhost.
         patch.setattr(Validator, "is_service_runner", lambda self: "Dataflow" in type(self.runner).__name__)
         patch.setattr(Validator, "validate_endpoint_url", lambda *_: True)
+        patch.setattr("runners.dataflow_jobs.time", SimpleNamespace(sleep=lambda _: None))
+        patch.setattr("runners.dataflow.POLL_SECONDS", 0)
         forget_clients()
         threading.Thread(target=cloud.serve_forever, args=(0.05,), daemon=True).start()
         try:

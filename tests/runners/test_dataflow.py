@@ -1,14 +1,12 @@
 """`--runner dataflow` against a stand-in for Google's services: see tests/google_cloud.py."""
 
 import io
-import time
 import zipfile
 from types import SimpleNamespace
 
 import apache_beam as beam
 import pytest
 from apache_beam.portability.api import beam_runner_api_pb2
-from apache_beam.runners.dataflow import dataflow_runner
 
 from runners.launcher import open_launcher
 from runners.settings import RunnerSettings
@@ -21,10 +19,7 @@ pytestmark = pytest.mark.service
 
 
 @pytest.fixture
-def cloud(monkeypatch):
-    monkeypatch.setattr(
-        dataflow_runner, "time", SimpleNamespace(sleep=lambda _: time.sleep(0.01), time=time.time)
-    )
+def cloud():
     with google_cloud() as started:
         yield started
 
@@ -76,18 +71,31 @@ def test_any_other_failure_names_the_job_and_the_cause(cloud):
         tally(launcher, lambda i: i / 0)
 
 
-def test_a_job_that_someone_cancels_is_not_taken_for_done(cloud):
-    cloud.leaves_jobs = "JOB_STATE_CANCELLED"
-    with pytest.raises(RunError, match="its state is CANCELLED"), on(cloud) as launcher:
+@pytest.mark.parametrize("ending", ["CANCELLED", "DRAINED", "FAILED"])
+def test_a_job_that_ends_without_a_word_is_not_taken_for_done(cloud, ending):
+    cloud.ending = ending
+    with pytest.raises(RunError, match=f"its state is {ending}"), on(cloud) as launcher:
         tally(launcher, str)
 
 
-def test_ctrl_c_cancels_the_job(cloud, monkeypatch):
+def test_a_long_queue_and_a_service_that_is_busy_at_times_are_waited_for(cloud):
+    cloud.course = ["QUEUED"] * 100 + ["PENDING", "RUNNING"]
+    cloud.busy = [True, False, True]
+    with on(cloud) as launcher:
+        assert tally(launcher, bool) == {"False": 1, "True": 3}
+    assert not cloud.busy
+    assert [job["currentState"] for job in cloud.jobs] == ["JOB_STATE_DONE"]
+
+
+@pytest.mark.parametrize(
+    "course", [["QUEUED"] * 2, ["PENDING"] * 4, ["RUNNING"]], ids=lambda states: states[0]
+)
+def test_ctrl_c_cancels_the_job(cloud, monkeypatch, course):
     def interrupt(_):
         raise KeyboardInterrupt
 
-    cloud.leaves_jobs = "JOB_STATE_RUNNING"
-    monkeypatch.setattr("runners.dataflow.time", SimpleNamespace(sleep=interrupt))
+    cloud.course, cloud.ending = course, "RUNNING"
+    monkeypatch.setattr("runners.dataflow_jobs.time", SimpleNamespace(sleep=interrupt))
     with pytest.raises(KeyboardInterrupt), on(cloud) as launcher:
         launcher.take_over("gs://bucket/run")
         tally(launcher, str)
@@ -96,11 +104,11 @@ def test_ctrl_c_cancels_the_job(cloud, monkeypatch):
 
 
 def test_only_the_job_that_a_killed_driver_left_is_cancelled(cloud):
-    cloud.jobs += [{"id": str(i), "name": f"job-{i}", "currentState": "JOB_STATE_RUNNING"} for i in range(2)]
+    cloud.jobs += [{"id": str(i), "name": f"job-{i}", "currentState": "JOB_STATE_QUEUED"} for i in range(2)]
     with on(cloud) as launcher:
         files.write_json("gs://bucket/run/state/job.json", {"runner": "dataflow", "name": "job-1"})
         launcher.take_over("gs://bucket/run")
-    assert [job["currentState"] for job in cloud.jobs] == ["JOB_STATE_RUNNING", "JOB_STATE_CANCELLED"]
+    assert [job["currentState"] for job in cloud.jobs] == ["JOB_STATE_QUEUED", "JOB_STATE_CANCELLED"]
 
 
 @pytest.mark.parametrize(
