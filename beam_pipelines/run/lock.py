@@ -1,5 +1,6 @@
 """Keeping a second process out of a run directory."""
 
+import logging
 import os
 import socket
 import threading
@@ -19,6 +20,7 @@ from transforms.storage import files
 LOCK = ".lock"
 _RENEW_SECONDS = 20.0
 _LEASE_SECONDS = 120
+_LOOK_SECONDS = 2.0
 # Of two processes that write a lease within this time, only the later one finds its own there.
 _SETTLE_SECONDS = 0.5
 
@@ -48,12 +50,17 @@ class _Lease:
 
     def __init__(self, run_path: str) -> None:
         self._run_path, self._file = run_path, files.join(run_path, LOCK)
-        self._claim = {"token": uuid.uuid4().hex, "host": socket.gethostname(), "pid": os.getpid()}
+        self._claim = {
+            "token": uuid.uuid4().hex,
+            "host": socket.gethostname(),
+            "machine": _this_machine(),
+            "pid": os.getpid(),
+        }
 
     @contextmanager
     def held(self) -> Iterator[Callable[[], None]]:
-        if (claim := self._read()) and _is_live(claim):
-            raise self._refusal(claim)
+        if claim := self._read():
+            self._outlast(claim)
         self._write()
         time.sleep(_SETTLE_SECONDS)
         self._check()
@@ -68,6 +75,24 @@ class _Lease:
             with suppress(Exception):  # It is another's by now, or it will expire.
                 self._check()
                 files.delete_file(self._file)
+
+    def _outlast(self, claim: Any) -> None:
+        """Returns once the holder is known to be dead. A scheduler's retry comes before the claim ends."""
+        seconds = min(claim["expires"] - time.time(), _LEASE_SECONDS)
+        if seconds <= 0:
+            return
+        if claim.get("machine") == self._claim["machine"]:
+            if psutil.pid_exists(claim["pid"]):
+                raise self._refusal(claim)
+            return
+        logging.getLogger("knowitall").warning(
+            f"Waiting up to {seconds:.0f} s to see whether {claim['host']} is still working on this run."
+        )
+        deadline = time.monotonic() + seconds
+        while (latest := self._read()) == claim and time.monotonic() < deadline:
+            time.sleep(_LOOK_SECONDS)
+        if latest and latest != claim:
+            raise self._refusal(latest)
 
     def _renew(self, released: threading.Event) -> None:
         while not released.wait(_RENEW_SECONDS):
@@ -88,10 +113,13 @@ class _Lease:
     def _refusal(self, claim: Any) -> RunError:
         return RunError(
             f"{self._run_path}: another process is working on this run ({claim['pid']} on {claim['host']}). "
-            f"Wait for it, or stop it. If it has died, its claim ends within {_LEASE_SECONDS} seconds."
+            "Wait for it, or stop it."
         )
 
 
-def _is_live(claim: Any) -> bool:
-    has_died = claim["host"] == socket.gethostname() and not psutil.pid_exists(claim["pid"])
-    return bool(claim["expires"] > time.time()) and not has_died
+def _this_machine() -> str:
+    """Where process ids mean the same. Containers may have the same host name and the same ids."""
+    try:
+        return Path("/proc/sys/kernel/random/boot_id").read_text().strip() + os.readlink("/proc/self/ns/pid")
+    except OSError:
+        return socket.gethostname()

@@ -16,7 +16,7 @@ from apache_beam.io.filesystems import FileSystems
 from filelock import FileLock
 
 from schemas.identity import content_id
-from transforms.storage.object_stores import create_object, delete_objects, store_for
+from transforms.storage.object_stores import create_object, delete_objects, open_object, store_for
 
 # Beam's own decompression reads a cut-off archive without an error.
 _AS_IS = {"compression_type": CompressionTypes.UNCOMPRESSED}
@@ -51,8 +51,7 @@ def exists(path: str) -> bool:
 
 
 def open_file(path: str) -> IO[bytes]:
-    store = store_for(path)
-    return cast(IO[bytes], store.open(path, "rb") if store else FileSystems.open(path, **_AS_IS))
+    return open_object(path) if store_for(path) else cast(IO[bytes], FileSystems.open(path, **_AS_IS))
 
 
 def read_range(path: str, start: int, length: int) -> bytes:

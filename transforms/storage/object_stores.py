@@ -5,11 +5,13 @@ Beam's FileSystems builds a client for each call, which takes longer than most c
 """
 
 import copy
+import io
 import json
 import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from functools import lru_cache
 from typing import IO, Any
 
@@ -21,6 +23,7 @@ from schemas.errors import InputError
 _EXTRAS = {"s3": "s3", "gs": "gcp"}
 _CLIENT_OPTION = re.compile("s3_|aws_|gcs|gcp_|bucket|impersonate|^project$")
 _IN_MEMORY_BYTES = 32 * 2**20
+_LINE_BUFFER_BYTES = 2**16
 
 
 def store_for(path: str) -> Any:
@@ -32,6 +35,44 @@ def store_for(path: str) -> Any:
     if scheme == "s3":
         store.client = copy.copy(store.client)  # It holds the position of one download.
     return store
+
+
+def open_object(path: str) -> IO[bytes]:
+    stream: IO[bytes] = store_for(path).open(path, "rb")
+    return io.BufferedReader(_Blob(stream), _LINE_BUFFER_BYTES) if path.startswith("gs://") else stream
+
+
+class _Blob(io.RawIOBase):
+    """Google's reader finds lines a byte at a time, and sends a request to tell where it is."""
+
+    def __init__(self, reader: IO[bytes]) -> None:
+        self._reader, self._position = reader, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._position = self._reader.seek(offset, whence)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def readall(self) -> bytes:
+        return self._read(-1)
+
+    def _read(self, size: int) -> bytes:
+        data = self._reader.read(size)
+        self._position += len(data)
+        return data
 
 
 @contextmanager
@@ -94,15 +135,24 @@ def _connect(scheme: str, settings: str) -> Any:
             import boto3  # noqa: F401
             from apache_beam.io.aws.s3io import S3IO
 
-            return S3IO(options=options)
+            return _with_true_times(S3IO)(options=options)
         import google.cloud.storage  # noqa: F401
         from apache_beam.io.gcp.gcsio import GcsIO
 
-        return GcsIO(pipeline_options=options)
+        return _with_true_times(GcsIO)(pipeline_options=options)
     except ImportError as error:
         raise InputError(
             f"{scheme}:// paths need knowitall's '{_EXTRAS[scheme]}' extra. Install it."
         ) from error
+
+
+def _with_true_times(store: Any) -> Any:
+    """Beam reads an object's time as local time, so that it would seem changed from another time zone.
+
+    The class is mended, since Beam's own listing makes stores too.
+    """
+    store._updated_to_seconds = staticmethod(datetime.timestamp)
+    return store
 
 
 def require_reachable(flag: str, path: str) -> None:
@@ -111,6 +161,8 @@ def require_reachable(flag: str, path: str) -> None:
     if scheme is None:
         return
     bucket, _, prefix = path.partition("://")[2].partition("/")
+    if ":" in bucket and "@" in path and scheme in _EXTRAS:
+        raise InputError(f"{flag}: the path holds a key. Leave it out, and set it in the environment.")
     try:
         if scheme == "s3":
             store_for(path).client.client.list_objects_v2(Bucket=bucket, Prefix=prefix, MaxKeys=1)

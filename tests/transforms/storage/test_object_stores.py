@@ -1,8 +1,12 @@
 """The storage layer on a real S3 server (scripts/seaweedfs), and on the stand-in for Cloud Storage."""
 
+import cProfile
 import os
+import pstats
 import random
 import socket
+import time
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,6 +17,7 @@ from beam_pipelines.run import lock as run_lock
 from schemas.errors import InputError, RunError
 from tests.google_cloud import google_cloud
 from tests.s3_server import new_bucket
+from transforms.corpus.listing import list_corpus
 from transforms.storage import files
 from transforms.storage.arrow import arrow_file_system
 from transforms.storage.object_stores import require_reachable
@@ -23,6 +28,7 @@ pytestmark = pytest.mark.service
 @pytest.fixture(params=["s3", "gs"])
 def bucket(request, launcher, monkeypatch):
     monkeypatch.setattr(run_lock, "_SETTLE_SECONDS", 0)
+    monkeypatch.setattr(run_lock, "_LOOK_SECONDS", 0.1)
     if request.param == "s3":
         yield new_bucket()
     else:
@@ -40,6 +46,29 @@ def test_a_file_comes_back_as_it_was_written(bucket, size):
     assert files.read_bytes(f"{bucket}/a b+ü.gz") == files.read_bytes(f"{bucket}/c") == data
     if size:
         assert files.read_range(f"{bucket}/c", size - 5, 3) == data[-5:-2]
+
+
+def test_lines_are_not_read_a_byte_at_a_time(bucket):
+    lines = [b"%01000d\n" % number for number in range(300)]
+    files.write_bytes(f"{bucket}/a", b"".join(lines))
+    with files.open_file(f"{bucket}/a") as stream, cProfile.Profile() as profile:
+        stream.seek(len(lines[0]))
+        assert (list(stream), stream.tell()) == (lines[1:], 300 * 1001)
+    assert pstats.Stats(profile).total_calls < 300 * 1001 / 2
+
+
+@pytest.mark.parametrize("bucket", ["gs"], indirect=True)
+def test_a_files_time_is_the_same_in_every_time_zone(bucket, monkeypatch):
+    files.write_bytes(f"{bucket}/text/a.txt", b"x")
+    listings = []
+    # Summer time is in force in one of the last two, whatever the date.
+    for zone in ("UTC0", "CET-1CEST,M3.5.0,M10.5.0", "AEST-10AEDT,M10.1.0,M4.1.0"):
+        with monkeypatch.context() as patch:
+            patch.setenv("TZ", zone)
+            time.tzset()
+            listings.append((list_corpus(f"{bucket}/text"), list_corpus(f"{bucket}/text/a.txt")))
+        time.tzset()
+    assert listings[1:] == listings[:1] * 2
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(bucket):
@@ -92,13 +121,35 @@ def test_a_second_process_is_refused_until_the_first_ends(bucket):
     assert files.list_files(bucket) == []
 
 
+def leave_claim(bucket, seconds, **fields):
+    """As from the first process of a container, which has the host name of the next."""
+    claim = {"token": "old", "host": socket.gethostname(), "pid": 1, "expires": time.time() + seconds}
+    files.write_json(f"{bucket}/.lock", claim | fields)
+
+
 @pytest.mark.parametrize(
-    "claim", [{"host": "elsewhere", "expires": 0}, {"host": socket.gethostname(), "expires": 2**40}]
+    ("seconds", "fields"), [(-1, {}), (10**6, {"machine": run_lock._this_machine(), "pid": 2**22 + 1})]
 )
-def test_the_claim_of_a_dead_process_is_taken_over(bucket, claim):
-    files.write_json(f"{bucket}/.lock", {"token": "old", "pid": 2**22 + 1, **claim})
+def test_the_claim_of_a_dead_process_is_taken_over_at_once(bucket, seconds, fields, caplog):
+    leave_claim(bucket, seconds, **fields)
     with run_lock.locked(bucket):
         assert files.read_json(f"{bucket}/.lock")["pid"] == os.getpid()
+    assert not caplog.messages
+
+
+def test_a_retry_in_another_container_waits_for_the_claim_to_end(bucket):
+    leave_claim(bucket, 1)
+    ends = files.read_json(f"{bucket}/.lock")["expires"]
+    with run_lock.locked(bucket):
+        assert time.time() >= ends
+
+
+def test_a_claim_that_is_renewed_from_another_container_is_respected(bucket, monkeypatch):
+    leave_claim(bucket, 100, pid=2**22 + 1)
+    pause = SimpleNamespace(**{**vars(time), "sleep": lambda _: leave_claim(bucket, 120, pid=2**22 + 1)})
+    monkeypatch.setattr(run_lock, "time", pause)
+    with pytest.raises(RunError, match="another process"):
+        run_lock.locked(bucket).__enter__()
 
 
 def test_a_holder_learns_that_it_has_lost_the_run(bucket):
