@@ -1,10 +1,13 @@
 """A portable runner in a process of its own, which speaks the same Job API as Flink's job server.
 
-It is Beam's reference job service, with three things that Flink has and it lacks: workers started
-by the job's PROCESS command, a job that fails when one of them dies, and a Cancel that stops them.
+It is Beam's reference job service, with what Flink has and it lacks: workers started by the job's
+PROCESS command, a job that fails when one of them dies, a Cancel that stops them, and keys that go to
+workers by their hash, while only a Reshuffle deals in turn.
 Run as a script, it prints its address and serves until standard input closes.
 """
 
+import copy
+import hashlib
 import logging
 import os
 import subprocess
@@ -12,6 +15,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -59,7 +63,7 @@ def _serve() -> None:
     from apache_beam.portability import common_urns
     from apache_beam.portability.api import beam_job_api_pb2, beam_runner_api_pb2
     from apache_beam.runners.portability import local_job_service
-    from apache_beam.runners.portability.fn_api_runner import FnApiRunner, worker_handlers
+    from apache_beam.runners.portability.fn_api_runner import FnApiRunner, execution, worker_handlers
 
     JobState, ProcessPayload = beam_job_api_pb2.JobState, beam_runner_api_pb2.ProcessPayload
     running = threading.local()
@@ -120,6 +124,19 @@ def _serve() -> None:
             self.stop_workers()
             self._run_thread.join()
 
+    def by_hash(groups, workers):
+        shares = [copy.copy(groups) for _ in range(workers)]
+        for number, share in enumerate(shares):
+            keys = (key for key in groups._table if hashlib.md5(key).digest()[0] % workers == number)
+            share._table = {key: groups._table[key] for key in keys}
+        return [execution.GroupingBuffer.partition(share, 1)[0] for share in shares]
+
+    def get_buffer(manager, name, transform, get=execution.BundleContextManager.get_buffer):
+        buffer = get(manager, name, transform)
+        if isinstance(buffer, execution.GroupingBuffer) and b"Reshuffle" not in name:
+            buffer.partition = partial(by_hash, buffer)
+        return buffer
+
     def on_loopback(*args, **kwargs):
         server = grpc.server(*args, **kwargs)
         bind = server.add_insecure_port
@@ -127,6 +144,7 @@ def _serve() -> None:
         return server
 
     worker_handlers.grpc = SimpleNamespace(server=on_loopback)
+    execution.BundleContextManager.get_buffer = get_buffer
     logging.basicConfig(level=logging.WARNING)
     port = int(sys.argv[sys.argv.index("--job-port") + 1]) if "--job-port" in sys.argv else 0
     service = local_job_service.LocalJobServicer(beam_job_type=Job)

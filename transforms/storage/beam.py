@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import apache_beam as beam
+from apache_beam.runners.portability.portable_runner import PortableRunner
 from apache_beam.transforms.window import GlobalWindows
 from apache_beam.typehints.decorators import IOTypeHints
 
@@ -51,17 +52,23 @@ class Spread(beam.PTransform):
         self._units = list(units)
 
     def expand(self, begin: Any) -> beam.PCollection:
-        # Reshuffle's random keys would leave workers with uneven shares of a few large units.
-        return (
-            begin
-            | beam.Create(list(enumerate(self._units)), reshuffle=False).with_output_types(tuple[int, Any])
-            | beam.GroupByKey()
-            | beam.FlatMap(_grouped_values)
-        )
+        # Create ends with a Reshuffle, which runners deal in turn. Flink would hash keys of our own.
+        return begin | beam.Create(self._units).with_output_types(Any)
 
 
-def _grouped_values(group: tuple[int, Iterable[Any]]) -> Iterable[Any]:
-    return group[1]
+class InTurn(beam.PTransform):
+    """Deals out evenly what a GroupByKey gave: a few small elements, each of which stands for much work.
+
+    The direct runner has done so already, and Dataflow moves work to idle machines. Flink hashes the keys,
+    which leaves about a third of its workers without one when there are as many keys as workers.
+    """
+
+    def expand(self, units: beam.PCollection) -> beam.PCollection:
+        if not isinstance(units.pipeline.runner, PortableRunner):
+            return units
+        # Each sender starts its turn at a worker of its own choice, so there must be only one.
+        together = units | beam.WithKeys(0) | beam.GroupByKey()
+        return together | beam.FlatMapTuple(lambda _, grouped: grouped) | beam.Reshuffle()
 
 
 class ReadDataset(beam.PTransform):
@@ -105,7 +112,8 @@ class WriteDataset(Composite):
         ]
         blanks = [(partition, None) for partition in range(dataset.partitions)]
         every = inputs[0].pipeline | beam.Create(blanks, reshuffle=False).with_output_types(addresses)
-        return (every, *segments) | beam.Flatten() | beam.GroupByKey() | beam.Map(_commit, dataset)
+        written = (every, *segments) | beam.Flatten() | beam.GroupByKey() | beam.Map(_commit, dataset)
+        return written | InTurn() if dataset.partitions > 1 else written
 
 
 class _WriteSegments(beam.DoFn):
@@ -138,7 +146,7 @@ class WhenAllWritten(beam.PTransform):
 
     def expand(self, written: Any) -> beam.PCollection:
         keyed = written | beam.Flatten() | beam.Map(lambda i: (i, None)).with_output_types(tuple[int, Any])
-        return keyed | beam.GroupByKey() | beam.Keys()
+        return keyed | beam.GroupByKey() | beam.Keys() | InTurn()
 
 
 class WriteTotals(beam.PTransform):
