@@ -26,6 +26,10 @@ _UNSUPPORTED = {
 _RUNNER_OF = {"flink_master": "flink", "job_endpoint": "flink", "max_num_workers": "dataflow"}
 _ADDRESSES = ("flink_master", "job_endpoint", "flink_job_server_jar", "s3_endpoint_url")
 _SERVER_FLAG = re.compile(r"--[a-z0-9]+(_[a-z0-9]+)+")
+_PASSWORD_IN_ADDRESS = re.compile(r"(\w+://)?[^/:@{]*:[^/@]*@(?!sha256:)")
+_SECRET = re.compile(r"secret|token|password|api_?key|connection_string", re.IGNORECASE)
+_WORKERS_SETTINGS = ("environment_config", "environment_options")
+_VARIABLE = re.compile(r'(\w+)(?:=|"\s*:)')
 
 
 class _Parser(_BeamArgumentParser):
@@ -67,7 +71,32 @@ def parse_beam_flags(settings: RunnerSettings, own_flags: Iterable[str] = ()) ->
     for name, runner in _RUNNER_OF.items():
         if name in given and settings.runner != runner:
             raise InputError(f"--{name}: this option needs --runner {runner}.")
+    _require_no_secrets(settings, flags, given)
     return flags
+
+
+def _require_no_secrets(settings: RunnerSettings, flags: argparse.Namespace, given: set[str]) -> None:
+    """A cluster shows a job's options to whoever can see the job. No message here repeats a value."""
+    for name in given:
+        if _PASSWORD_IN_ADDRESS.match(str(getattr(flags, name))):
+            raise InputError(
+                f"--{name}: an address may hold no password, since it is shown in messages. "
+                "Set a store's keys in the environment, and Flink's password in ~/.netrc."
+            )
+    if settings.runner == "direct":
+        return
+    # With a secret manager, Beam's options for AWS only say where the keys are.
+    references = ("aws_", "s3_") if flags.aws_credentials_secret_manager else ()
+    names = {*given, *(flag.removeprefix("--") for flag in flags.server_flags)}
+    for name in sorted(names - {"aws_credentials_secret_manager"}):
+        shown = name
+        if name in _WORKERS_SETTINGS:
+            shown = " ".join(_VARIABLE.findall(str(getattr(flags, name))))
+        if _SECRET.search(shown) and not (name in given and name.startswith(references)):
+            raise InputError(
+                f"--{name}: the cluster would show this secret to whoever can see the job. Give the driver "
+                "and the workers a role, or their keys in their own environments, as AWS_SECRET_ACCESS_KEY."
+            )
 
 
 def describe_unknown(argument: str, other_flags: Iterable[str]) -> str:

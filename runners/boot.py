@@ -33,6 +33,7 @@ def main() -> None:
     args, _ = parser.parse_known_args()
     for name in _THREAD_LIMITS:
         os.environ.setdefault(name, "1")
+    os.environ["WORKER_ID"] = args.id  # Beam reads it as it is imported, for the log's connection.
     os.dup2(2, 1)  # Beam's worker pool never reads the pipe that it gives as standard output.
     code = tempfile.mkdtemp(prefix="knowitall-worker-")
 
@@ -66,7 +67,6 @@ def _serve(args: argparse.Namespace, code: str) -> None:
     sys.modules.pop("runners", None)  # This machine's own copy, if the command came from one.
     os.environ.update(
         {f"{name.upper()}_API_SERVICE_DESCRIPTOR": f'url: "{url}"' for name, url in addresses.items() if url},
-        WORKER_ID=args.id,
         PIPELINE_OPTIONS=json_format.MessageToJson(info.pipeline_options),
         RUNNER_CAPABILITIES=" ".join(info.runner_capabilities),
     )

@@ -1,7 +1,7 @@
 """Beam's FnApiRunner over warm worker processes.
 
-No stock option keeps workers between pipelines, notices a dead one or binds to loopback. This is
-the one module that reaches into the runner to do so, and the reason why Beam's version is pinned.
+No stock option keeps workers between pipelines or notices a dead one. This module reaches into the
+runner to do so, and is the main reason why Beam's version is pinned.
 """
 
 import logging
@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from types import SimpleNamespace
 
 import apache_beam as beam
 import grpc
@@ -18,10 +17,10 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner, worker_ha
 from apache_beam.runners.portability.fn_api_runner.fn_runner import ExtendedProvisionInfo
 from apache_beam.transforms.environments import Environment, python_sdk_capabilities
 
+from runners.loopback import HOST, loopback_only
 from runners.pool import WorkerPool, WorkerProcess
 
 _URN = "knowitall:env:warm_worker:v1"
-_HOST = "127.0.0.1"
 _UNWIND_SECONDS = 5
 
 
@@ -47,7 +46,8 @@ def run_on_pool(pipeline: beam.Pipeline, pool: WorkerPool, workers: int, beam_ar
     def run() -> None:
         _job.set(job)
         try:
-            pipeline.run()
+            with loopback_only():
+                pipeline.run()
             outcomes.put(None)
         except BaseException as error:
             outcomes.put(error)
@@ -86,7 +86,7 @@ class _WarmWorkerHandler(worker_handlers.GrpcWorkerHandler):
         self.data_conn._read_inputs = _quietly(self.data_conn._read_inputs)
 
     def host_from_worker(self) -> str:
-        return _HOST
+        return HOST
 
     def start_worker(self) -> None:
         job = _job.get()
@@ -117,17 +117,6 @@ def _quietly(read: Callable[..., None]) -> Callable[..., None]:
     return read_until_hung_up
 
 
-def _new_server(*args: object, **kwargs: object) -> grpc.Server:
-    """A gRPC server that, in this module's jobs, listens on loopback where Beam asks for every interface."""
-    server = grpc.server(*args, **kwargs)
-    if _job.get(None):
-        bind = server.add_insecure_port
-        server.add_insecure_port = lambda _address: bind(f"{_HOST}:0")
-    return server
-
-
-# Beam offers no other way, as tests/runners/test_patches.py checks.
-worker_handlers.grpc = SimpleNamespace(server=_new_server)
 worker_handlers.WorkerHandler.register_environment(_URN, None)(_WarmWorkerHandler)
 Environment.register_urn(
     _URN,

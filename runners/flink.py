@@ -20,13 +20,15 @@ from apache_beam.portability.api import beam_job_api_pb2_grpc as job_grpc
 from apache_beam.portability.api import beam_runner_api_pb2
 from apache_beam.runners.portability import portable_runner
 from apache_beam.runners.portability.flink_runner import MAGIC_HOST_NAMES
-from apache_beam.runners.portability.flink_uber_jar_job_server import FlinkUberJarJobServer
 
 from runners import boot, job_server
 from runners.beam_flags import Options, describe_unknown
 from runners.cluster import COMMON_FLAGS, wait_until_stopped
 from runners.failures import explain_worker_failure, summarize
-from runners.flink_rest import JobManager, Overview, is_this_machine
+from runners.flink_jar import JarSender
+from runners.flink_rest import JobManager, Overview
+from runners.loopback import loopback_only
+from runners.neighbours import are_own_ports, is_loopback
 from runners.settings import RunnerSettings, usable_cores
 from runners.shipping import build_wheel
 from schemas.errors import InputError
@@ -44,16 +46,23 @@ class Flink:
     ) -> None:
         self._flags, self._scratch, self._cleanup = flags, scratch, cleanup
         self._manager = None if flags.flink_master in MAGIC_HOST_NAMES else JobManager(flags.flink_master)
-        is_here = is_this_machine(self._manager.url if self._manager else flags.job_endpoint or "localhost")
-        if not (is_here or flags.job_endpoint or flags.artifacts_dir or flags.flink_submit_uber_jar):
-            raise InputError(
-                f"--flink_master {flags.flink_master}: the task managers need a way to get the code. Add "
-                "--artifacts_dir FOLDER, a folder that they can read too, or --flink_submit_uber_jar."
-            )
-        self._sends_jar = bool(self._manager and flags.flink_submit_uber_jar and not flags.job_endpoint)
         overview = self._manager.first_overview() if self._manager else None
-        self._asked_workers: int = settings.workers or max(flags.parallelism, 0)
-        self.workers = self._asked_workers or (overview and overview.slots) or usable_cores()
+        self._sends_jar = bool(
+            self._manager
+            and not flags.job_endpoint
+            and (flags.flink_submit_uber_jar or not self._manager.is_plain)
+        )
+        is_here = _is_here(self._manager, flags.job_endpoint)
+        if not is_here:
+            _require_remote_flags(flags, self._sends_jar)
+        self._fixed_parallelism: int = max(flags.parallelism, 0)
+        self._asked_workers = settings.workers
+        self.workers = self._parallelism(overview.slots if overview else 0) or usable_cores()
+        if settings.workers and self.workers < settings.workers and not self._fixed_parallelism:
+            logging.getLogger("knowitall").warning(
+                f"--workers {settings.workers}: the cluster has {self.workers} slots, so that many are used. "
+                "If it starts task managers on demand, give --parallelism instead."
+            )
         own_image = flags.environment_config or flags.environment_options or flags.sdk_container_image
         self._arguments = [
             # Python's lock lets one process serve only one of a task manager's slots at a time.
@@ -83,18 +92,33 @@ class Flink:
         """By default Flink restarts no batch job, so one that fails is sent again, to the slots left."""
         _ = self._service  # A failure to start it is not the job's.
         for attempt in range(1, ATTEMPTS + 1):
-            slots = self._manager.overview().slots if self._manager else 0
-            parallelism = self._asked_workers or slots or self.workers
-            pipeline.options.view_as(FlinkRunnerOptions).parallelism = parallelism
+            overview = self._manager.overview() if self._manager else None
+            slots = (overview.free_slots or overview.slots) if overview else 0
+            pipeline.options.view_as(FlinkRunnerOptions).parallelism = (
+                self._parallelism(slots) or self.workers
+            )
             try:
-                with _without_job_messages():
-                    pipeline.run().wait_until_finish()
+                self._run_once(pipeline, job_name)
                 return
             except RuntimeError as error:
                 if attempt == ATTEMPTS or explain_worker_failure(error) or _CANCELLED.search(str(error)):
                     raise
                 message = f"The job {job_name} failed, and is being sent again: {summarize(error)}"
                 logging.getLogger("knowitall").warning(message)
+                self.cancel(job_name)  # It may be only the job server that has lost sight of it.
+
+    def _parallelism(self, slots: int) -> int:
+        """A job that is wider than the cluster waits five minutes for slots, and then fails."""
+        return self._fixed_parallelism or min(filter(None, (self._asked_workers, slots)), default=0)
+
+    def _run_once(self, pipeline: beam.Pipeline, job_name: str) -> None:
+        try:
+            with _without_job_messages(), loopback_only():
+                pipeline.run().wait_until_finish()
+        except RuntimeError as error:
+            if self._manager and self._sends_jar and "in state FAILED" in str(error):
+                raise RuntimeError(self._manager.cause_of_failure(job_name) or error) from None
+            raise
 
     def cancel(self, job_name: str) -> None:
         if self._manager:
@@ -115,15 +139,39 @@ class Flink:
             wait_until_stopped(job_name, running, pause=0.5)
 
     @cached_property
-    def _service(self) -> job_grpc.JobServiceStub | FlinkUberJarJobServer:
+    def _service(self) -> job_grpc.JobServiceStub | JarSender:
         options = PipelineOptions(self._arguments)
         if self._manager and self._sends_jar:
-            return FlinkUberJarJobServer(self._manager.url, options)
+            return JarSender(self._manager, job_server.find_jar(options))
         endpoint = self._flags.job_endpoint
         opening = job_server.connect(endpoint) if endpoint else job_server.start(options, self._scratch)
         service = self._cleanup.enter_context(opening)
         _require_known(service, self._flags.server_flags)
         return service
+
+
+def _is_here(manager: JobManager | None, job_endpoint: str | None) -> bool:
+    """Whether the work is done on this machine, and as this user."""
+    if manager:
+        return are_own_ports(manager.task_manager_ports())
+    if job_endpoint:
+        port = job_endpoint.rpartition(":")[2]
+        return is_loopback(job_endpoint) and port.isdecimal() and are_own_ports([int(port)])
+    return True
+
+
+def _require_remote_flags(flags: argparse.Namespace, sends_jar: bool) -> None:
+    why = "the task managers are not processes of this user on this machine"
+    if (flags.environment_type or "").upper() == "LOOPBACK":
+        raise InputError(
+            f"--environment_type LOOPBACK: {why}, so they could not reach its workers. "
+            "Choose DOCKER, EXTERNAL or PROCESS, as docs/runners.md shows."
+        )
+    if not (flags.job_endpoint or flags.artifacts_dir or sends_jar):
+        raise InputError(
+            f"--flink_master {flags.flink_master}: {why}, so they need a way to get the code. Add "
+            "--artifacts_dir FOLDER, a folder that they can read too, or --flink_submit_uber_jar."
+        )
 
 
 def _slots_each(overview: Overview) -> int:
@@ -170,7 +218,7 @@ class _Runner(portable_runner.PortableRunner):
 class _JobHandle(portable_runner.JobServiceHandle):
     def __init__(
         self,
-        service: job_grpc.JobServiceStub | FlinkUberJarJobServer,
+        service: job_grpc.JobServiceStub | JarSender,
         options: PipelineOptions,
         job_name: str,
         sends_jar: bool,

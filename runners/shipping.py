@@ -8,13 +8,14 @@ import hashlib
 import importlib.resources
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
 from packaging.requirements import Requirement
 
 _PACKAGES = ("knowitall", "beam_pipelines", "runners", "transforms", "schemas")
-# The other extras serve the driver alone, or are in Beam's images already.
+# The other extras serve the driver alone, but for gcp, which is in Beam's images, and s3.
 _WORKERS_EXTRAS = ("", "office")
 _WHEEL = "Wheel-Version: 1.0\nGenerator: knowitall\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
@@ -59,6 +60,9 @@ def _requirements(pinned: bool) -> Iterator[str]:
             continue
         extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
         yield requirement.name + extras + (f"=={installed}" if pinned else str(requirement.specifier))
+    if pinned:  # The s3 extra is one of Beam's, so only this tells whether the driver has it.
+        with suppress(metadata.PackageNotFoundError):
+            yield f"boto3=={metadata.version('boto3')}"
 
 
 def _digest(data: bytes) -> str:

@@ -1,10 +1,12 @@
 import pytest
+from apache_beam.runners.portability import prism_runner
 from apache_beam.utils import subprocess_server
 
 
 @pytest.fixture(autouse=True)
-def no_jar_downloads(monkeypatch):
+def no_downloads(monkeypatch):
     def refuse(*_, **__):
         raise RuntimeError("tests download nothing")
 
     monkeypatch.setattr(subprocess_server.JavaJarServer, "_download_jar_to_cache", refuse)
+    monkeypatch.setattr(prism_runner.PrismJobServer, "start", refuse)

@@ -15,11 +15,12 @@ from apache_beam.portability.api import beam_job_api_pb2
 from runners import job_server as job_server_client
 from runners.launcher import open_launcher
 from runners.settings import RunnerSettings
+from schemas.corpus import Reject
 from schemas.errors import InputError, RunError
-from tests import job_api_server
 from tests.job_api_server import job_server
 from transforms.storage import files
-from transforms.storage.beam import Spread, WriteTotals
+from transforms.storage.beam import Spread, WriteDataset, WriteTotals
+from transforms.storage.dataset import Dataset
 
 pytestmark = pytest.mark.service
 
@@ -28,6 +29,10 @@ pytestmark = pytest.mark.service
 def server(tmp_path_factory):
     with job_server(tmp_path_factory.mktemp("cluster")) as started:
         yield started
+
+
+# For tests that are not about the workers, since each process of their own takes seconds to start.
+IN_DRIVER = "--environment_type=LOOPBACK"
 
 
 def on(server, *flags, workers=1):
@@ -41,17 +46,40 @@ def tally(launcher, folder, describe):
     return files.read_json(path)
 
 
-def test_workers_run_the_shipped_code_with_the_drivers_file_system_options(server, tmp_path):
+def test_workers_run_the_shipped_code_with_the_drivers_options_and_get_equal_shares(server, tmp_path):
     def describe(_):
         import transforms.rules
 
         grammar = Path(transforms.rules.__file__).with_name("grammar.lark")
         options = beam.io.filesystems.FileSystems._pipeline_options.get_all_options()
-        return grammar.is_relative_to(os.getcwd()), grammar.exists(), options["s3_region_name"]
+        return {f"{grammar.is_relative_to(os.getcwd())} {grammar.exists()} {options['s3_region_name']}": 1}
 
-    with on(server, "--s3_region_name=moon-1") as launcher:
-        assert tally(launcher, tmp_path, describe) == {"(True, True, 'moon-1')": 4}
+    def worker(_, stage):
+        return {f"{stage} {os.getpid()}": 1}
+
+    dataset = Dataset(str(tmp_path / "rejects"), Reject, 6)
+    with on(server, "--s3_region_name=moon-1", workers=2) as launcher, launcher.pipeline("test") as pipeline:
+        units = pipeline | Spread(range(6))
+        written = units | beam.Map(lambda i: Reject(str(i), "", "")) | WriteDataset(dataset)
+        counts = (
+            units | beam.Map(describe),
+            units | "Units" >> beam.Map(worker, "units"),
+            written | "Partitions" >> beam.Map(worker, "partitions"),
+        )
+        _ = counts | beam.Flatten() | WriteTotals(str(tmp_path / "totals.json"))
+    totals = files.read_json(str(tmp_path / "totals.json"))
+    assert totals.pop("True True moon-1") == 6
+    assert list(totals.values()) == [3] * 4
     assert not list(server.home.glob("knowitall-worker-*"))
+
+
+def test_loopback_workers_are_started_through_a_port_on_loopback(server, tmp_path):
+    def describe(_):
+        sockets = psutil.Process().net_connections()
+        return {s.laddr.ip.removeprefix("::ffff:") for s in sockets if s.status == psutil.CONN_LISTEN}
+
+    with on(server, IN_DRIVER) as launcher:
+        assert tally(launcher, tmp_path, describe) == {"{'127.0.0.1'}": 4}
 
 
 def test_a_job_that_loses_a_worker_is_sent_again(server, tmp_path, caplog):
@@ -79,7 +107,7 @@ def test_a_workers_input_error_keeps_its_words_and_is_not_tried_again(server, tm
 
 def test_a_job_that_always_fails_is_reported_in_a_line(server, tmp_path, monkeypatch):
     monkeypatch.setattr("runners.flink.ATTEMPTS", 1)
-    with pytest.raises(RunError) as raised, on(server) as launcher:
+    with pytest.raises(RunError) as raised, on(server, IN_DRIVER) as launcher:
         tally(launcher, tmp_path, lambda i: i / 0)
     cause, advice = str(raised.value).splitlines()
     assert "knowitall-test-" in cause
@@ -103,7 +131,10 @@ def test_a_job_that_someone_cancels_is_not_sent_again(server, tmp_path, caplog):
 def test_a_path_that_workers_lack_is_named(server, tmp_path):
     corpus = tmp_path / "corpus.txt"
     corpus.touch()
-    with pytest.raises(InputError, match=r"--corpus .*corpus\.txt is not there for"), on(server) as launcher:
+    with (
+        pytest.raises(InputError, match=r"--corpus .*corpus\.txt is not there for"),
+        on(server, IN_DRIVER) as launcher,
+    ):
         launcher.require_visible("--corpus", str(corpus))
         corpus.unlink()
         tally(launcher, tmp_path, str)
@@ -161,17 +192,3 @@ def test_the_job_of_a_killed_driver_is_stopped_by_the_next(server, launcher, tmp
         successor.take_over(str(tmp_path))
     assert not any(map(psutil.Process.is_running, workers))
     launcher.take_over(str(tmp_path))
-
-
-def test_the_driver_starts_one_job_server_for_all_its_pipelines_and_stops_it(tmp_path):
-    java = tmp_path / "java"
-    java.write_text(
-        f'#!/bin/sh\necho $$ >>"{tmp_path}/pids"\n'
-        f'exec "{sys.executable}" -P "{job_api_server.__file__}" "$@"\n'
-    )
-    java.chmod(0o755)
-    flags = (f"--job_server_java_launcher={java}", f"--flink_job_server_jar={java}")
-    with open_launcher(RunnerSettings("flink", 1, flags)) as launcher:
-        assert tally(launcher, tmp_path, bool) == tally(launcher, tmp_path, bool) == {"False": 1, "True": 3}
-    (pid,) = (tmp_path / "pids").read_text().split()
-    assert not psutil.pid_exists(int(pid))

@@ -1,10 +1,11 @@
-"""Why Beam is changed in two places. When a new Beam fails the test for one, that change can go."""
+"""Why Beam is changed in a few places. When a new Beam fails the test for one, that change can go."""
 
 import inspect
 import subprocess
 import sys
 
 import apache_beam as beam
+from apache_beam.runners.portability.abstract_job_service import UberJarBeamJob
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner, worker_handlers
 from apache_beam.transforms import core
 
@@ -29,6 +30,7 @@ def test_no_option_or_subclass_can_keep_beams_ports_on_loopback():
     assert server.count("add_insecure_port(") == server.count("add_insecure_port('[::]:0')") == 4
     assert "= GrpcServer(" in inspect.getsource(worker_handlers.WorkerHandlerManager.get_worker_handlers)
     assert "= WorkerHandlerManager(" in inspect.getsource(FnApiRunner.run_stages)
+    assert "'[::]:%s'" in inspect.getsource(UberJarBeamJob._start_artifact_service)
 
 
 def test_beam_by_itself_inspects_the_same_methods_over_and_over():

@@ -12,11 +12,12 @@ import pytest
 
 from runners.beam_flags import parse_beam_flags
 from runners.failures import explain_worker_failure, summarize
-from runners.flink_rest import is_this_machine
 from runners.launcher import open_launcher
+from runners.neighbours import is_loopback
 from runners.settings import RunnerSettings
 from runners.shipping import build_wheel
 from schemas.errors import InputError, RunError
+from transforms.storage.object_stores import require_reachable
 
 
 def launch(runner, *flags):
@@ -46,6 +47,48 @@ def test_a_wrong_setting_is_named(runner, flags, message):
         launch(runner, *flags)
 
 
+@pytest.mark.parametrize(
+    ("runner", "flags"),
+    [
+        ("dataflow", ["--s3_secret_access_key=hunter2"]),
+        ("flink", ["--s3_secret_access_key", "hunter2"]),
+        ("flink", ["--s3_secret_acces_key=hunter2", "--flink_submit_uber_jar"]),
+        ("flink", ["--aws_session_token=hunter2"]),
+        ("flink", ["--azure_connection_string=AccountKey=hunter2"]),
+        ("flink", ['--environment_config={"command": "w", "env": {"AWS_SECRET_ACCESS_KEY": "hunter2"}}']),
+        ("flink", ["--environment_options=process_variables=A=1,BRAVE_API_KEY=hunter2"]),
+        ("flink", ["--flink_master=me:hunter2@localhost:8081"]),
+        ("direct", ["--s3_endpoint_url=http://me:hunter2@localhost:8333"]),
+    ],
+)
+def test_a_secret_that_would_be_shown_is_refused_and_not_repeated(runner, flags):
+    with pytest.raises(InputError, match=r"secret|password") as raised:
+        parse_beam_flags(RunnerSettings(runner, 1, tuple(flags)))
+    assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("runner", "flags"),
+    [
+        ("direct", ["--s3_secret_access_key=hunter2"]),
+        (
+            "dataflow",
+            ["--aws_credentials_secret_manager=GoogleCloudSecretManager", "--aws_secret_access_key={}"],
+        ),
+        ("dataflow", ["--sdk_container_image=worker:1@sha256:0a", "--service_account_email=a@example.com"]),
+        ("flink", ['--environment_config={"command": "/secret-project/worker"}']),
+    ],
+)
+def test_what_shows_no_secret_is_accepted(runner, flags):
+    name, _, value = flags[0].removeprefix("--").partition("=")
+    assert getattr(parse_beam_flags(RunnerSettings(runner, 1, tuple(flags))), name) == value
+
+
+def test_a_key_in_a_path_is_refused_and_not_repeated():
+    with pytest.raises(InputError, match=r"^--out: the path holds a key\. [^2]*$"):
+        require_reachable("--out", "s3://AKIA:hunter2/x@bucket/run")
+
+
 def test_a_misspelt_flag_may_be_one_of_the_commands_own():
     with pytest.raises(InputError, match="Did you mean --corpus"):
         parse_beam_flags(RunnerSettings(beam_args=("--corpos", "x")), ["--corpus"])
@@ -72,8 +115,8 @@ def test_a_job_server_that_does_not_start_shows_its_last_words(tmp_path):
 
 
 def test_this_machine_is_known_by_any_loopback_address():
-    assert all(map(is_this_machine, ["localhost:8081", "http://127.0.0.2", "[::1]:8081"]))
-    assert not any(map(is_this_machine, ["flink:8081", "https://localhost.example.com"]))
+    assert all(map(is_loopback, ["localhost:8081", "http://127.0.0.2", "[::1]:8081"]))
+    assert not any(map(is_loopback, ["flink:8081", "https://localhost.example.com"]))
 
 
 JAVA_REPORT = """\
@@ -99,6 +142,11 @@ def test_a_workers_error_is_found_among_javas_stacks():
     assert summarize(report) == "KeyError: 'a' [while running 'Read']"
 
 
+def requirements_of(wheel):
+    fields = zipfile.ZipFile(wheel).read(f"knowitall-{metadata.version('knowitall')}.dist-info/METADATA")
+    return message_from_bytes(fields).get_all("Requires-Dist")
+
+
 def test_the_shipped_wheel_installs_and_pins_the_drivers_versions(tmp_path):
     wheel = build_wheel(tmp_path, pinned=True)
     install = [
@@ -114,7 +162,15 @@ def test_the_shipped_wheel_installs_and_pins_the_drivers_versions(tmp_path):
     subprocess.run([sys.executable, "-m", *install, wheel], cwd=tmp_path, check=True, capture_output=True)
     assert (tmp_path / "installed/transforms/rules/grammar.lark").exists()
     assert (tmp_path / "installed/bin/knowitall-worker").exists()
-    fields = zipfile.ZipFile(wheel).read(f"knowitall-{metadata.version('knowitall')}.dist-info/METADATA")
-    requirements = message_from_bytes(fields).get_all("Requires-Dist")
+    requirements = requirements_of(wheel)
     assert f"tantivy=={metadata.version('tantivy')}" in requirements
     assert not any("pytest" in requirement for requirement in requirements)
+
+
+@pytest.mark.parametrize(("pinned", "wanted"), [(True, ["boto3==1.2.3"]), (False, [])])
+def test_beams_image_is_given_the_drivers_client_for_s3(tmp_path, monkeypatch, pinned, wanted):
+    version = metadata.version
+    monkeypatch.setattr(metadata, "version", lambda name: "1.2.3" if name == "boto3" else version(name))
+    assert [
+        each for each in requirements_of(build_wheel(tmp_path, pinned=pinned)) if "boto" in each
+    ] == wanted
