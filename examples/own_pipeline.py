@@ -47,7 +47,9 @@ def main(index_path: str, *beam_flags: str) -> None:
     cities, others = [(2, 5), (1, 4), (3, 6), (1, 3)], [(0, 5), (0, 3), (0, 8), (0, 2)]
     feature = knowitall.train_feature(DISCRIMINATOR, "pmi-threshold", cities, others)
     assessor = knowitall.Assessor(precisions={CUE: 0.7}, features=(feature,))
-    with tempfile.TemporaryDirectory() as scratch, beam.Pipeline(argv=list(beam_flags)) as pipeline:
+    # Beam's default runner would download Prism, which takes jobs from the whole network.
+    flags = ["--runner=FnApiRunner", *beam_flags]
+    with tempfile.TemporaryDirectory() as scratch, beam.Pipeline(argv=flags) as pipeline:
         slices = pipeline | beam.Create([knowitall.QuerySlice(knowitall.Query((CUE,)))])
         hits = (slices | knowitall.FanOutQueries(index, scratch)).hits
         requests = (
