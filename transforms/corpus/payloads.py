@@ -1,11 +1,9 @@
 """One document's bytes as a Page, by its media type."""
 
-import logging
 import re
 from collections.abc import Iterator
 
-from bs4.dammit import UnicodeDammit
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
+from w3lib.encoding import html_to_unicode, http_content_type_encoding
 
 from schemas.corpus import Page, ReadOptions, Reject
 from schemas.user_files import decode_text
@@ -15,20 +13,17 @@ from transforms.corpus.sites import site_of
 STAGE = "read"
 UNDECODABLE = "undecodable page"
 
-# It warns of each undecodable page without naming it. The rejects do name them.
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
-
 HTML, TEXT, MARKDOWN = "text/html", "text/plain", "text/markdown"
-PDF = "application/pdf"
-DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]")
 _SAMPLE_CHARACTERS = 4096
 _MAX_SHARE_NOT_TEXT = 0.02
 _UNLABELLED = ("", "application/octet-stream", "binary/octet-stream")
 _SIGNATURES = (
-    (re.compile(rb"%PDF-"), PDF),
-    (re.compile(rb"PK\x03\x04.*word/", re.DOTALL), DOCX),
+    (re.compile(rb"%PDF-"), office.PDF),
+    (re.compile(rb"PK\x03\x04.*word/", re.DOTALL), office.DOCX),
+    (re.compile(rb"PK\x03\x04.*ppt/", re.DOTALL), office.PPTX),
+    (re.compile(rb"\{\\rtf"), office.RTF),
     (re.compile(rb"(\xef\xbb\xbf)?\s*<[!?a-zA-Z]"), HTML),
 )
 
@@ -64,8 +59,7 @@ def decode_markup(data: bytes, content_type: str = "") -> str:
     """As a browser would, if a server named the encoding. A saved page's own label is often stale."""
     if http_content_type_encoding(content_type):
         return html_to_unicode(content_type, data)[1]
-    encodings = ["utf-8", html_body_declared_encoding(data) or "utf-8", "windows-1252"]
-    return UnicodeDammit(data, user_encodings=encodings, is_html=True).unicode_markup or ""
+    return decode_text(data)
 
 
 def page_from_payload(
@@ -73,17 +67,16 @@ def page_from_payload(
 ) -> Page | Reject:
     """`served_from` is where redirects led from `url`, which is the site that speaks."""
     kind, site = media_type(content_type, data), site_of(served_from or url)
-    if kind not in (HTML, TEXT, MARKDOWN, PDF, DOCX):
+    if kind not in (HTML, TEXT, MARKDOWN, *office.READERS):
         return Reject(url, STAGE, f"unsupported content type ({kind[:80]})")
     if len(data) > options.max_document_bytes:
         return too_large(url, options)
-    if kind in (PDF, DOCX):
+    if kind in office.READERS:
         try:
-            return (office.read_pdf if kind == PDF else office.read_docx)(url, site, data, options)
+            return office.READERS[kind](url, site, data, options)
         except office.Unreadable as error:
             return Reject(url, STAGE, *error.args)
-    labelled = kind == HTML or http_content_type_encoding(content_type)
-    content = decode_markup(data, content_type) if labelled else decode_text(data)
+    content = decode_markup(data, content_type)
     sample = content[:_SAMPLE_CHARACTERS]
     if len(_NOT_TEXT.findall(sample)) > max(2, _MAX_SHARE_NOT_TEXT * len(sample)):
         return Reject(url, STAGE, UNDECODABLE, "the bytes are not text; save it as UTF-8")
