@@ -1,7 +1,7 @@
 """Choosing records."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from urllib.parse import quote
 
 import numpy as np
@@ -19,6 +19,7 @@ from knowitall.selection import Selection
 from schemas.codec import Row
 from schemas.errors import InputError
 from schemas.manifest import Manifest
+from schemas.verdicts import RecordVerdict
 
 _TINY = 1e-15
 _KEYS = ("class", "standalone", "probability", "url")
@@ -40,14 +41,15 @@ def select_records(folder: Folder, manifest: Manifest, selection: Selection) -> 
 
 def passing_records(folder: Folder, classes: Sequence[str], selection: Selection) -> Iterator[pa.Table]:
     """In pieces, in the order in which they are stored, and as a review left them."""
-    return keep_verdict(_matching(folder, classes, selection), selection.verdict, "record")
+    pieces = _reviewed(folder, record_verdicts(folder))
+    return keep_verdict(_matching(pieces, classes, selection), selection.verdict, "record")
 
 
-def _matching(folder: Folder, classes: Sequence[str], selection: Selection) -> Iterator[pa.Table]:
+def _matching(pieces: Iterable[pa.Table], classes: Sequence[str], selection: Selection) -> Iterator[pa.Table]:
     if selection.min_documents:
         raise InputError("--min-documents chooses facts, and this run has records. Leave it out.")
     url_parts = selection.url, quote(selection.url, errors="replace")
-    for records in _reviewed(folder):
+    for records in pieces:
         records = records.filter(
             all_of(
                 pc.is_in(records["class"], pa.array(classes, pa.string())),
@@ -66,8 +68,7 @@ def _matching(folder: Folder, classes: Sequence[str], selection: Selection) -> I
         yield records
 
 
-def _reviewed(folder: Folder) -> Iterator[pa.Table]:
-    judged = record_verdicts(folder)
+def _reviewed(folder: Folder, judged: Mapping[str, RecordVerdict]) -> Iterator[pa.Table]:
     for piece in folder.pieces(RECORDS):
         yield with_verdicts(piece, judged)
     yield with_verdicts(missed_records(judged, piece.schema), judged)
@@ -92,10 +93,12 @@ class ChosenRecords:
     def __init__(
         self, folder: Folder, manifest: Manifest, selection: Selection, limit: int | None = None
     ) -> None:
-        self._folder, self._selection = folder, selection
         self.classes = class_names(folder, manifest, selection.names)
+        # Read once, so that a review that goes on meanwhile cannot make the two readings differ.
+        judged, self._verdict = record_verdicts(folder), selection.verdict
+        self._read = lambda: _matching(_reviewed(folder, judged), self.classes, selection)
         key_pieces, specimens = [], []
-        for piece in passing_records(folder, self.classes, selection):
+        for piece in keep_verdict(self._read(), self._verdict, "record"):
             key_pieces.append(piece.select(_KEYS))
             specimens.append(_specimens(piece))
         self.specimens = _specimens(pa.concat_tables(specimens))
@@ -118,8 +121,7 @@ class ChosenRecords:
     def __iter__(self) -> Iterator[Row]:
         def placed() -> Iterator[pa.Table]:
             places = self._places
-            for piece in _matching(self._folder, self.classes, self._selection):
-                piece = with_verdict(piece, self._selection.verdict)
+            for piece in (with_verdict(piece, self._verdict) for piece in self._read()):
                 own, places = places[: len(piece)], places[len(piece) :]
                 yield piece.append_column(PLACE, pa.array(own)).filter(pa.array(own >= 0))
 
