@@ -1,6 +1,6 @@
 """What is read from a corpus."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from schemas.errors import InputError
@@ -86,6 +86,8 @@ class Page:
     """The numbers of those that are only a picture."""
     row_id: str | None = None
     """What the row's own id column says, if it came from a table."""
+    origin: str = field(default="", repr=False, compare=False)
+    """Its CorpusFile's, by which `add` withdraws it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +106,7 @@ class Document:
     page_starts: tuple[int, ...] = ()
     """Where in `text` each numbered page begins; empty when there are none."""
     row_id: str | None = None
+    origin: str = field(default="", repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,3 +118,14 @@ class Reject:
     reason: str
     """A short fixed phrase, by which rejects are counted."""
     detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Unread(Reject):
+    """A Reject that stands for as long as the file that it came from is unchanged."""
+
+    origin: str = ""
+
+    @classmethod
+    def of(cls, reject: Reject, origin: str) -> "Unread":
+        return cls(reject.source, reject.stage, reject.reason, reject.detail, origin)

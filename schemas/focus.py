@@ -199,7 +199,7 @@ def _read_example_files(file: YamlFile) -> None:
 
 
 def _listed_names(section: Any) -> list[Any]:
-    names = next((_as_list(value) for key, value in _items(section) if _key(key) == "names"), [])
+    names: Any = next((_as_list(value) for key, value in _items(section) if _key(key) == "names"), [])
     return names if isinstance(names, list) else []
 
 

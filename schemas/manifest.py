@@ -60,3 +60,5 @@ class Manifest:
     """What the closing summary says beyond its figures."""
     predicates: dict[str, PredicateSummary] = field(default_factory=dict)
     cycles: list[CycleSummary] = field(default_factory=list)
+    files: dict[str, int] = field(default_factory=dict)
+    """After `add`: how many files of the paths given were new, changed and gone."""

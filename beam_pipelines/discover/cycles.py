@@ -10,6 +10,7 @@ from beam_pipelines.discover.find import find
 from beam_pipelines.discover.job import Job, Plan
 from beam_pipelines.discover.score import Scored, score_by_rules
 from beam_pipelines.run.state import RunState, StepOutput
+from schemas.discover import DiscoverSettings
 from schemas.manifest import CycleSummary
 from transforms.index.beam import EmbeddedEngine
 from transforms.rules.instantiate import bind_argument
@@ -37,10 +38,22 @@ def schedule_for(plan: Plan, loose: bool) -> Schedule:
     return schedule
 
 
+def has_budget(settings: DiscoverSettings) -> bool:
+    """Without one, a local corpus is read in one cycle."""
+    return bool(settings.max_pages or settings.cutoff or settings.max_minutes)
+
+
+def as_one_cycle(summaries: Iterable[CycleSummary]) -> list[CycleSummary]:
+    downloads: Counter[str] = Counter()
+    for summary in summaries:
+        downloads[summary.predicate] += summary.downloads
+    return _blank(RunState(cycles=1), downloads)
+
+
 def run_cycles(job: Job, state: RunState, finder: PageFinder, max_pages: int | None) -> Searched:
     settings, predicates = job.plan.settings, job.plan.focus.predicates
     cutoff = settings.cutoff if settings.cutoff is not None or finder.is_local else DEFAULT_CUTOFF
-    if finder.is_local and not (max_pages or cutoff or settings.max_minutes):
+    if finder.is_local and not has_budget(settings):
         found = find(job, state, finder, None, ())
         return Searched(
             found.state, _blank(found.state, found.downloads), dict.fromkeys(predicates, EXHAUSTED)

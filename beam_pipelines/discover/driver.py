@@ -1,18 +1,18 @@
 """The three ways to make a generation of a discover run: begin it, add documents, or score it again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, replace
 
 from beam_pipelines.discover.assess import assess
-from beam_pipelines.discover.cycles import Searched, run_cycles, schedule_for
+from beam_pipelines.discover.cycles import Searched, as_one_cycle, has_budget, run_cycles, schedule_for
 from beam_pipelines.discover.job import PAGE_CHARACTERS, Job
 from beam_pipelines.discover.learn import learn
 from beam_pipelines.discover.profile import profile
 from beam_pipelines.discover.publish import publish
 from beam_pipelines.discover.relate import relate
 from beam_pipelines.discover.score import score_as_published, score_by_rules, score_in_full
-from beam_pipelines.run.state import Learned, RunState
+from beam_pipelines.run.state import Learned, RunState, StepOutput
 from beam_pipelines.sources.engines import RemoteSources, remote_sources
 from beam_pipelines.sources.index import nothing_read, rejects_in
 from schemas.engines import EngineSettings
@@ -48,14 +48,35 @@ def begin(job: Job, state: RunState, engines: EngineSettings) -> None:
         _finish(job, searched, generation=1)
 
 
-def extend(job: Job, state: RunState, engines: EngineSettings) -> None:
-    """Apply the rules to the documents that were indexed last, and assess everything anew."""
+def extend(job: Job, state: RunState, engines: EngineSettings, has_grown: bool) -> None:
+    """Assess everything anew. `has_grown` says that the only change is the step that was indexed last."""
+    manifest, settings = job.run.manifest, job.plan.settings
     with _connected(job, state, engines) as (job, sources):
         if sources.counter is None:  # The new documents have changed every count.
-            state = replace(state, counts=(), assessors={})
+            state = replace(_without_rejects_of(state, state.counts), counts=(), assessors={})
         state = replace(state, counted=0, learned=None)
-        searched = run_cycles(job, state, job.engine(state.indexed[-1:]), job.plan.settings.max_pages)
-        _finish(job, searched, job.run.manifest.generation + 1)
+        if has_grown and state.cycles == 1 and not (has_budget(settings) or state.downloaded):
+            # The one cycle goes on, over the new documents.
+            searched = run_cycles(job, replace(state, cycles=0), job.engine(state.indexed[-1:]), None)
+            searched = searched._replace(cycles=as_one_cycle([*manifest.cycles, *searched.cycles]))
+            manifest.cycles = []
+        else:
+            searched = run_cycles(job, _unsearched(state), job.engine(state.indexed), settings.max_pages)
+            manifest.cycles *= bool(state.downloaded)
+        _finish(job, searched, manifest.generation + 1)
+
+
+def _unsearched(state: RunState) -> RunState:
+    """Without what the rules found in the index. What outside engines gave cannot be had again, and stays."""
+    outside = {output.step for output in state.downloaded}
+    local = [output for output in state.mentions if output.step not in outside]
+    mentions = tuple(output for output in state.mentions if output.step in outside)
+    state = replace(_without_rejects_of(state, local), mentions=mentions, visited=())
+    return state if outside else replace(state, background={}, cycles=0)
+
+
+def _without_rejects_of(state: RunState, outputs: Sequence[StepOutput]) -> RunState:
+    return replace(state, rejects=tuple(output for output in state.rejects if output not in outputs))
 
 
 def rescore(job: Job, state: RunState) -> None:

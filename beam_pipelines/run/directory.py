@@ -1,19 +1,18 @@
 """A run directory: its manifest, its resumable steps and its published tables."""
 
 import json
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import apache_beam as beam
 
 from beam_pipelines.run import publishing
 from beam_pipelines.run.estimate import add_estimate, record_cost, sampled_share
-from beam_pipelines.run.inputs import Inputs, input_differences
+from beam_pipelines.run.inputs import FIRST_INPUTS, Inputs, input_differences
 from beam_pipelines.run.lock import LOCK, locked
 from beam_pipelines.run.progress import Progress
 from runners.launcher import Launcher
@@ -23,7 +22,7 @@ from schemas.errors import InputError
 from schemas.manifest import MANIFEST, RUN_FORMAT, Manifest
 from transforms.storage import files
 from transforms.storage.beam import Spread
-from transforms.storage.dataset import SCRATCH, Dataset, read_records, write_records
+from transforms.storage.dataset import SCRATCH, Dataset, write_records
 from transforms.storage.object_stores import require_reachable
 from transforms.storage.tables import plan_table, write_table
 
@@ -31,6 +30,19 @@ _MARKER = "done.json"
 _STATE = "state"
 _STAGING = "publishing"
 _FILE_BROWSERS_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
+_NEWS = "Files in the paths given to 'add'"
+
+
+class NothingRead(InputError):
+    """The input gave no document. The run may then begin again with other inputs or options."""
+
+
+class News(NamedTuple):
+    """What `add` found."""
+
+    text: str
+    files: Mapping[str, int]
+    """How many are new, changed and gone."""
 
 
 @dataclass
@@ -40,6 +52,7 @@ class Run:
     launcher: Launcher
     progress: Progress
     check_lock: Callable[[], None] = lambda: None
+    news: News | None = None
 
     def folder(self, step: str) -> str:
         return files.join(self.path, _STATE, step)
@@ -76,9 +89,23 @@ class Run:
             publishing.keep_generation(self.path, tables, generation - 1)
         elif sampled_share(self.manifest) < 1:
             add_estimate(self.manifest, self.path)
+        self._note_news()
         self.manifest.finished, self.manifest.generation = True, generation
         files.write_json(files.join(staging, MANIFEST), to_row(self.manifest))
         publishing.commit(staging, self.path, [part.name for part in parts])
+
+    def leave_unchanged(self) -> None:
+        """Ends an `add` that found nothing to do."""
+        publishing.require_whole_tables(self.path, self.manifest)
+        self._note_news()
+        self.save_manifest()
+        self.progress.note("The run has all of these documents already, so nothing was changed.")
+
+    def _note_news(self) -> None:
+        manifest, news = self.manifest, self.news
+        manifest.notes = [note for note in manifest.notes if not note.startswith(_NEWS)]
+        manifest.notes += [f"{_NEWS}: {news.text}."] if news else []
+        manifest.files = dict(news.files) if news else {}
 
     def save_manifest(self) -> None:
         files.write_json(files.join(self.path, MANIFEST), to_row(self.manifest))
@@ -97,40 +124,55 @@ def start_run(
     """Begin a run, or resume the one at `path` if it has the same job, settings and inputs."""
     path = files.absolute(path)
     settings = json.loads(json.dumps(settings))
-    listing = files.join(path, _STATE, "inputs.avro")
     launcher.require_visible("--out", path)
-    for file in {os.path.dirname(file.path): file for file in inputs.files}.values():
-        launcher.require_visible("--corpus", file.path)
+    inputs.require_visible(launcher)
     require_reachable("--out", path)
     if not files.exists(files.join(path, MANIFEST)):
         _require_unused(path)
     with _opened(path, launcher) as check_lock:
-        if files.exists(files.join(path, MANIFEST)):
-            manifest = read_manifest(path)
-            if manifest.job != job:
-                raise InputError(
-                    f"--out {path}: it holds the output of '{manifest.job}'. Choose another folder."
-                )
-            differences = _setting_differences(manifest.settings, settings)
-            differences += input_differences(read_records(listing, CorpusFile), inputs.files)
-            if differences:
-                raise InputError(
-                    f"--out {path}: this run began with other inputs or settings, so nothing was changed:\n"
-                    + "".join(f"  {difference}\n" for difference in differences[:10])
-                    + "Choose another folder, or bring new documents in with 'knowitall add'."
-                )
-            run = Run(path, manifest, launcher, progress, check_lock)
+        listing = files.join(path, FIRST_INPUTS)
+        fresh = Manifest(RUN_FORMAT, job, version("knowitall"), dict(settings), list(inputs.fingerprints))
+        stored = read_manifest(path) if files.exists(files.join(path, MANIFEST)) else None
+        if stored and stored.job != job:
+            raise InputError(f"--out {path}: it holds the output of '{stored.job}'. Choose another folder.")
+        run = Run(path, fresh, launcher, progress, check_lock)
+        if stored and (stored.finished or files.exists(listing)):
+            _resume(run, stored, inputs)
         else:
-            write_records(listing, CorpusFile, inputs.files)
-            manifest = Manifest(
-                RUN_FORMAT, job, version("knowitall"), dict(settings), list(inputs.fingerprints)
-            )
-            run = Run(path, manifest, launcher, progress, check_lock)
+            files.delete_folder(files.join(path, _STATE))
             run.save_manifest()
-        if not manifest.finished:
+            write_records(listing, CorpusFile, inputs.files)
+        if not run.manifest.finished:
             inputs.store_frames(path)
-        progress.expect(manifest, launcher.workers)
-        yield run
+        progress.expect(run.manifest, launcher.workers)
+        try:
+            yield run
+        except NothingRead:
+            files.delete_file(listing)
+            raise
+
+
+def _resume(run: Run, stored: Manifest, inputs: Inputs) -> None:
+    """`run` has the manifest of a new run, and is left with the one to go on from."""
+    differences = _setting_differences(stored.settings, run.manifest.settings)
+    if set(stored.inputs) != set(inputs.fingerprints):
+        differences += input_differences(run.path, stored.finished, inputs.files)
+    if differences:
+        raise InputError(
+            f"--out {run.path}: this run began with other inputs or settings, so nothing was changed:\n"
+            + "".join(f"  {difference}\n" for difference in differences[:10])
+            + "Choose another folder, or bring new and changed documents in with 'knowitall add'."
+        )
+    # The steps that this release left behind a first generation give its tables again.
+    can_mend = (stored.generation, stored.version) == (1, run.manifest.version)
+    if can_mend and (damaged := publishing.damaged_table(run.path, stored.job)):
+        run.progress.note(f"{damaged} is damaged or missing, and is being written again.")
+        run.manifest.settings = stored.settings
+        run.save_manifest()
+        return
+    if stored.finished:
+        publishing.require_whole_tables(run.path, stored)
+    run.manifest = stored
 
 
 @contextmanager

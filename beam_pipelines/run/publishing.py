@@ -7,10 +7,15 @@ the change: whoever next holds the run's lock completes it.
 import os
 from collections.abc import Iterable, Sequence
 
-from schemas.manifest import MANIFEST
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from schemas.errors import InputError
+from schemas.manifest import MANIFEST, Manifest
 from transforms.storage import files
 
 _COMMIT = "commit.json"
+_TABLES = {"discover": ("facts", "evidence"), "extract": ("records", "documents")}
 
 
 def keep_generation(run_path: str, tables: Iterable[str], generation: int) -> None:
@@ -54,6 +59,24 @@ def _move_table(staging: str, run_path: str, table: str, names: Sequence[str]) -
         if os.path.exists(target) and (os.path.isdir(source) or os.path.isdir(target)):
             os.rename(target, f"{source}.old")  # Only a file can be replaced in one move.
         os.replace(source, target)
+
+
+def damaged_table(run_path: str, job: str) -> str | None:
+    """The first that is missing, or has lost the end without which Parquet cannot be read."""
+    for table in (f"{name}.parquet" for name in (*_TABLES.get(job, ()), "rejects")):
+        try:
+            for name in _files_of(run_path, table) or [table]:
+                with files.open_file(files.join(run_path, name)) as stream:
+                    pq.read_metadata(stream)
+        except (OSError, pa.ArrowException):
+            return table
+    return None
+
+
+def require_whole_tables(run_path: str, manifest: Manifest) -> None:
+    if table := damaged_table(run_path, manifest.job):
+        fix = "'knowitall rescore' writes it again" if manifest.job == "discover" else "Begin a new run"
+        raise InputError(f"{files.join(run_path, table)} is damaged or missing. {fix}.")
 
 
 def _files_of(folder: str, table: str) -> list[str]:

@@ -7,7 +7,8 @@ from schemas.corpus import ReadOptions
 
 
 def register(subparsers: options.Subparsers) -> None:
-    parser = options.add_command(subparsers, "add", "Bring new documents into a finished run or index.", run)
+    summary = "Bring a finished run or index up to date with files that are new, changed or gone."
+    parser = options.add_command(subparsers, "add", summary, run)
     add_run_argument(parser)
     options.add_corpus_options(parser)
     add_functions_option(parser)

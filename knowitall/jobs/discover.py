@@ -9,14 +9,15 @@ from typing import Any
 from beam_pipelines.discover import driver
 from beam_pipelines.discover.job import Job, Plan
 from beam_pipelines.run.directory import Run, read_manifest, reopen_run, start_run
-from beam_pipelines.run.inputs import list_inputs
+from beam_pipelines.run.inputs import Source, list_inputs
 from beam_pipelines.run.progress import Progress
 from beam_pipelines.run.state import RunState, load_state
+from beam_pipelines.sources.changes import find_changes
 from beam_pipelines.sources.crawl import check_fetch_settings
 from beam_pipelines.sources.engines import check_engine_settings
-from beam_pipelines.sources.index import fetch_pages, index_corpus, open_index
+from beam_pipelines.sources.index import fetch_pages, index_corpus, open_index, update_index
 from knowitall.jobs.discover_plan import models_for, plan_for, server_for, stored_plan
-from knowitall.jobs.index import add_to_index, new_inputs
+from knowitall.jobs.index import add_to_index
 from knowitall.jobs.paths import Corpus, PathLike, as_paths, as_sources
 from knowitall.progress import default_progress
 from knowitall.results import RunResult, open_run
@@ -92,7 +93,7 @@ def discover(
                 server = server_for(settings, out)
                 state, fetched = fetch_pages(run, state, engines.fetch)
                 if given or engines.fetch.wants_pages:
-                    state = index_corpus(run, state, "index", (*inputs.files, *fetched), read) or state
+                    state = index_corpus(run, state, (*inputs.files, *fetched), read)
                 driver.begin(Job(run, plan, state.characters, "", found, server), state, engines)
         return open_run(out)
 
@@ -100,49 +101,54 @@ def discover(
 def add(
     run: PathLike,
     *,
-    corpus: PathLike | Sequence[PathLike],
+    corpus: Corpus = (),
+    texts: Iterable[str] | None = None,
     read: ReadOptions | None = None,
     functions: PathLike | None = None,
     models: PathLike | None = None,
     runner: RunnerSettings | None = None,
     progress: Progress | None = None,
 ) -> RunResult:
-    """Bring new documents into a finished run or index. `read` defaults to what the run began with.
+    """Bring a finished run or index up to date with files that are new, changed or gone.
 
+    `corpus` defaults to all the paths that it has been given, and `read` to what each file was read with.
     An extract run that began with `functions` needs that file again.
     """
-    path, paths, progress = os.fspath(run), as_paths(corpus), progress or default_progress()
-    if not paths:
-        raise InputError("Nothing to add: give --corpus.")
+    path, progress = os.fspath(run), progress or default_progress()
     with open_launcher(runner or RunnerSettings()) as launcher:
-        job = read_manifest(path).job
+        manifest = read_manifest(path)
+        job = manifest.job
         if job not in ("discover", "index", "extract"):
             raise InputError(f"{path}: it holds the output of '{job}', to which nothing can be added.")
+        sources = as_sources(corpus, texts, read or ReadOptions(**manifest.settings["read"]))
         if job != "extract":
             with reopen_run(path, launcher, progress) as opened:
-                read = read or ReadOptions(**opened.manifest.settings["read"])
                 if job == "discover":
-                    _add_documents(opened, paths, read, models)
+                    _add_documents(opened, sources, read, models)
                 else:
-                    add_to_index(opened, paths, read)
+                    add_to_index(opened, sources, read)
             return open_run(path)
     from knowitall.jobs.extract import add_pages
 
-    return add_pages(path, corpus=paths, read=read, functions=functions, runner=runner, progress=progress)
+    given: Any = sources
+    return add_pages(path, corpus=given, read=read, functions=functions, runner=runner, progress=progress)
 
 
-def _add_documents(run: Run, paths: Sequence[str], read: ReadOptions, models: PathLike | None) -> None:
-    state, plan = _state_with_index(run), stored_plan(run)
+def _add_documents(
+    run: Run, sources: Sequence[Source], read: ReadOptions | None, models: PathLike | None
+) -> None:
+    before, plan = _state_with_index(run), stored_plan(run)
+    if not (changes := find_changes(run, sources, read, before.indexed)):
+        run.leave_unchanged()
+        return
     found = models_for(plan.focus, plan.settings, models, run.manifest.settings["spacy_model"], run.progress)
-    inputs, prefix = new_inputs(run, paths, read)
-    if inputs.files and (grown := index_corpus(run, state, f"{prefix}index", inputs.files, read)):
-        run.manifest.inputs += inputs.fingerprints
-        job = Job(
-            run, plan, grown.characters, _prefix(prefix, plan), found, server_for(plan.settings, run.path)
-        )
-        driver.extend(job, grown, _stored_counter(run))
-    else:
-        run.progress.note("The run has all of these documents already, so nothing was changed.")
+    state, server = update_index(run, before, changes), server_for(plan.settings, run.path)
+    job = Job(run, plan, state.characters, _prefix(changes.prefix, plan), found, server)
+    has_grown = state.indexed[:-1] == before.indexed and not changes.untraced
+    driver.extend(job, state, _stored_counter(run), has_grown)
+    for output in {*before.indexed} - {*state.indexed}:
+        if not output.run:
+            files.delete_folder(output.folder(run.path))
 
 
 def rescore(

@@ -7,12 +7,21 @@ from dataclasses import asdict, replace
 import apache_beam as beam
 
 from beam_pipelines.run.directory import Run, start_run
-from beam_pipelines.run.inputs import Inputs, list_inputs
+from beam_pipelines.run.inputs import Inputs, Source, list_inputs
 from beam_pipelines.run.progress import Progress
 from beam_pipelines.run.state import RunState, StepOutput, load_state, save_state
+from beam_pipelines.sources.changes import find_changes
 from beam_pipelines.sources.crawl import check_fetch_settings
 from beam_pipelines.sources.engines import LOAD_STEP, check_loadable, load_engine
-from beam_pipelines.sources.index import fetch_pages, index_corpus, nothing_read, read_corpus, rejects_in
+from beam_pipelines.sources.index import (
+    fetch_pages,
+    index_corpus,
+    nothing_read,
+    read_corpus,
+    rejects_in,
+    update_index,
+)
+from beam_pipelines.sources.intake import Intake
 from knowitall.jobs.paths import Corpus, PathLike, as_sources
 from knowitall.progress import default_progress
 from knowitall.results import RunResult, open_run
@@ -53,7 +62,7 @@ def index(
                 if engines.engines:
                     state = _load(run, state, engines, (*inputs.files, *fetched), read)
                 else:
-                    state = index_corpus(run, state, "index", (*inputs.files, *fetched), read) or state
+                    state = index_corpus(run, state, (*inputs.files, *fetched), read)
                 _publish(run, state, generation=1)
         return open_run(out)
 
@@ -64,7 +73,7 @@ def _load(
     unread = StepOutput(f"{LOAD_STEP}/unread")
 
     def documents(pipeline: beam.Pipeline) -> beam.PCollection:
-        outcome = read_corpus(pipeline, corpus, read, run.launcher.workers)
+        outcome = read_corpus(pipeline, run, LOAD_STEP, Intake.of(corpus, read))
         _ = outcome.rejects | "WriteUnread" >> WriteRejects(unread.folder(run.path))
         return outcome.results
 
@@ -85,16 +94,15 @@ def new_inputs(run: Run, paths: Sequence[str], read: ReadOptions) -> tuple[Input
     return Inputs() if known else inputs, f"generation-{run.manifest.generation + 1}-{digest}-"
 
 
-def add_to_index(run: Run, paths: Sequence[str], read: ReadOptions) -> None:
+def add_to_index(run: Run, sources: Sequence[Source], read: ReadOptions | None) -> None:
+    """Shards that are replaced stay on disk, since runs may have been made from them."""
     state = load_state(run.path, run.manifest.generation)
     if not state.indexed:
         raise InputError(f"{run.path}: its documents went to an engine. Load more with 'knowitall index'.")
-    inputs, prefix = new_inputs(run, paths, read)
-    if inputs.files and (grown := index_corpus(run, state, f"{prefix}index", inputs.files, read)):
-        run.manifest.inputs += inputs.fingerprints
-        _publish(run, grown, run.manifest.generation + 1)
+    if changes := find_changes(run, sources, read, state.indexed):
+        _publish(run, update_index(run, state, changes), run.manifest.generation + 1)
     else:
-        run.progress.note("The index has all of these documents already, so nothing was changed.")
+        run.leave_unchanged()
 
 
 def _publish(run: Run, state: RunState, generation: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from beam_pipelines.run.inputs import Source
 from schemas.corpus import ReadOptions
 from schemas.errors import InputError
-from transforms.corpus.frames import frame_of_table, frame_of_texts, is_table
+from transforms.corpus.frames import Frame, frame_of_table, frame_of_texts, is_table
 
 
 class Table(Protocol):
@@ -17,7 +17,7 @@ class Table(Protocol):
 
 
 PathLike = str | os.PathLike[str]
-Corpus = PathLike | Table | Iterable[PathLike | Table]
+Corpus = PathLike | Table | Iterable[PathLike | Table | Frame]
 
 
 def as_paths(paths: PathLike | Sequence[PathLike]) -> list[str]:
@@ -34,6 +34,8 @@ def as_sources(corpus: Corpus, texts: Iterable[str] | None, read: ReadOptions) -
 def _as_source(item: object, read: ReadOptions) -> Source:
     if isinstance(item, str | os.PathLike):
         return os.fspath(item)
+    if isinstance(item, Frame):
+        return item
     if is_table(item):
         return frame_of_table(item, read)
     raise InputError(

@@ -38,7 +38,16 @@ def to_document(page: Page) -> Document | Reject:
         return Reject(page.url, STAGE, "empty document")
     title = " ".join(_normalise(title).split())
     return Document(
-        content_id(text), page.url, title, page.site, text, lists, page.aliases, page_starts, page.row_id
+        content_id(text),
+        page.url,
+        title,
+        page.site,
+        text,
+        lists,
+        page.aliases,
+        page_starts,
+        page.row_id,
+        page.origin,
     )
 
 

@@ -8,6 +8,7 @@ import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from apache_beam.io.filesystem import BeamIOError
 from apache_beam.io.filesystems import FileSystems
@@ -39,6 +40,10 @@ _OPENING_BYTES = 4096
 _OFFICE_LIBRARIES = {".pdf": "pypdfium2", ".docx": "docx", ".pptx": "pptx"}
 
 
+class NothingThere(InputError):
+    """A --corpus argument matches no file."""
+
+
 def list_corpus(path: str, outside: str | None = None) -> list[CorpusFile]:
     """The files of one file, folder or glob, without those in the folder `outside`.
 
@@ -57,8 +62,35 @@ def list_corpus(path: str, outside: str | None = None) -> list[CorpusFile]:
         raise InputError(f"--corpus {path}: cannot be listed: {error}") from error
     listed = [file for file in listed if not (outside and f"{file.path}/".startswith(outside + "/"))]
     if not listed:
-        raise InputError(f"--corpus {path}: no such file, and no folder or glob with files. Check the path.")
+        raise NothingThere(
+            f"--corpus {path}: no such file, and no folder or glob with files. Check the path."
+        )
     return listed
+
+
+def is_listable(path: str) -> bool:
+    try:
+        return bool(list_corpus(path))
+    except InputError:
+        return False
+
+
+def covers(path: str, file: str) -> bool:
+    """Whether an absolute --corpus argument would list the file, if that were there."""
+    if f"{file}/".startswith(path.rstrip("/") + "/"):
+        return True
+    is_glob = any(sign in path for sign in "*?[") and not os.path.exists(path)
+    return is_glob and _matches(path.split("/"), file.split("/"))
+
+
+def _matches(pattern: Sequence[str], names: Sequence[str]) -> bool:
+    """As `glob` does, which passes over hidden names. A folder that matches brings all that is in it."""
+    if not pattern or not names:
+        return not pattern
+    is_shown = not names[0].startswith(".") or pattern[0].startswith(".")
+    if pattern[0] == "**":
+        return _matches(pattern[1:], names) or (is_shown and _matches(pattern, names[1:]))
+    return is_shown and fnmatchcase(names[0], pattern[0]) and _matches(pattern[1:], names[1:])
 
 
 def _list_archives(path: str) -> list[CorpusFile]:

@@ -15,7 +15,7 @@ from schemas.search import CountRequest, QueryProgress, QuerySlice, SearchHit
 from transforms.index import counting
 from transforms.index.counting import KeyedRequest, Routed, Sparse
 from transforms.index.phrases import PhraseIndex, write_index
-from transforms.index.store import Shard, drop_copies
+from transforms.index.store import Outranking, Shard, drop_copies
 from transforms.search.interfaces import Searched
 from transforms.storage import files
 from transforms.storage.beam import MAX_FAN_OUT, Composite, Outcome, SplitRejects, Spread, WriteDataset
@@ -37,7 +37,7 @@ class BuildShards(Composite):
         super().__init__()
         self._store, self._earlier, self._searchable = shards[0].store, tuple(earlier), searchable
 
-    def expand(self, documents: beam.PCollection) -> Outcome:
+    def expand(self, documents: beam.PCollection | tuple[beam.PCollection, ...]) -> Outcome:
         store, earlier, searchable = self._store, self._earlier, self._searchable
         outcome: Outcome = (
             documents
@@ -54,9 +54,11 @@ def _build(
 ) -> Iterator[Summary | Reject]:
     shard, summary = Shard(store, number), Summary()
     with write_index(shard) if searchable else nullcontext(lambda _: None) as add:
-        for item in drop_copies(shard, earlier):
+        for item in drop_copies(shard, earlier, compare=searchable):
             if isinstance(item, Reject):
                 yield item
+            elif isinstance(item, Outranking):
+                summary.totals["outranking"] += 1
             else:
                 add(item)
                 summary.totals.update(documents=1, characters=len(item.text))

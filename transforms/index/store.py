@@ -3,6 +3,7 @@
 import math
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,9 @@ REPEATED = "repeated document"
 SHARD_BYTES = 128 * 2**20
 _SMALL_SHARD_BYTES = 8 * 2**20
 _FEWEST_LARGE_SHARDS = 4
+
+_Source = tuple[str, str, str, str]
+"""Of copies, the one with the least stays."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,9 @@ class Shard:
         copies: dict[str, list[str] | None] = files.read_json(files.join(self.folder, "copies.json"))
         for row in self.store.rows(self.number):
             if row["id"] in copies:
-                if copies[row["id"]] != [row["url"], row["title"]]:
+                # Release 0.1.0 told copies apart by the first two alone.
+                source = [row["url"], row["title"], row["site"], row.get("row_id") or ""]
+                if not (kept := copies[row["id"]]) or kept != source[: len(kept)]:
                     continue
                 copies[row["id"]] = None
             if ids is None or row["id"] in ids:
@@ -61,21 +67,42 @@ def shards_in(step_folder: str, count: int) -> list[Shard]:
     return [Shard(store, number) for number in range(count)]
 
 
-def drop_copies(shard: Shard, earlier: Sequence[Shard]) -> Iterator[Document | Reject]:
-    """Give each text that is new, then a Reject for each copy, and record which of them the shard keeps."""
-    known = {id_ for other in earlier if shard.overlaps(other) for id_ in other.ids()}
-    sources: dict[str, list[tuple[str, str]]] = {}
+class Outranking(NamedTuple):
+    """A new copy of an earlier shard's text, which a run over both would have kept in its place."""
+
+    url: str
+
+
+def drop_copies(
+    shard: Shard, earlier: Sequence[Shard], compare: bool = False
+) -> Iterator[Document | Reject | Outranking]:
+    """Give each text that is new, then a Reject for each copy, and record which of them the shard keeps.
+
+    With `compare`, the copies that `earlier` shards keep are looked up.
+    """
+    others = [other for other in earlier if shard.overlaps(other)]
+    known = {id_ for other in others for id_ in other.ids()}
+    sources: dict[str, list[_Source]] = {}
     for document in shard.store.read(shard.number):
         if document.id not in sources and document.id not in known:
             yield document
-        sources.setdefault(document.id, []).append((document.url, document.title))
-    copies: dict[str, tuple[str, str] | None] = {}
+        sources.setdefault(document.id, []).append(_source(document))
+    again = known & sources.keys() if compare else set()
+    before = {d.id: _source(d) for other in others if again for d in other.documents(again) if d.origin}
+    copies: dict[str, _Source | None] = {}
     for id_, found in sorted(sources.items()):
         if id_ in known or len(found) > 1:
             found.sort()
-            kept = copies[id_] = None if id_ in known else found.pop(0)
+            copies[id_] = None if id_ in known else found.pop(0)
+            kept = copies[id_] or before.get(id_)
+            if kept and found[0] < kept:
+                yield Outranking(found[0][0])
             detail = f"the same text as {kept[0] if kept else 'a document that the run already has'}"
-            yield from (Reject(url, "index", REPEATED, detail) for url, _ in found)
+            yield from (Reject(url, "index", REPEATED, detail) for url, *_ in found)
     files.write_json(files.join(shard.folder, "copies.json"), copies)
     ids = np.array(sorted(int(id_, 16) for id_ in sources.keys() - known), "<u8")
     files.write_bytes(files.join(shard.folder, "ids"), ids.tobytes())
+
+
+def _source(document: Document) -> _Source:
+    return document.url, document.title, document.site, document.row_id or ""

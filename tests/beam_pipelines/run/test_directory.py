@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+import knowitall
 from beam_pipelines.run import estimate, publishing
 from beam_pipelines.run.directory import read_manifest, reopen_run, start_run
 from beam_pipelines.run.inputs import Inputs, list_inputs
@@ -193,3 +194,30 @@ def test_a_sample_estimates_the_whole_from_all_its_steps_even_when_resumed(begin
         publish(run, 1)
     (note,) = read_manifest(str(out)).notes
     assert "1% of the input. Estimate for the whole: 100 worker-hours and 100 MB of storage." in note
+
+
+def index(corpus, out, **options):
+    return knowitall.index(corpus=corpus, out=out, runner=knowitall.RunnerSettings(workers=1), **options)
+
+
+def test_a_file_that_was_only_touched_does_not_stop_a_resume(begin, tmp_path):
+    files.write_bytes(str(text := tmp_path / "corpus/a.txt"), b"Some text.")
+    with begin(corpus=[text]):
+        pass
+    index(text.parent, tmp_path / "index")
+    os.utime(text, (1, 1))
+    (text.parent / "report.html").write_text('<meta name="generator" content="knowitall">')
+    with begin(corpus=[text]) as run:
+        assert not run.manifest.finished
+    assert index(text.parent, tmp_path / "index").manifest.finished
+    text.write_bytes(b"Same size.")
+    with pytest.raises(InputError, match=r"a\.txt has changed"):
+        index(text.parent, tmp_path / "index")
+
+
+def test_a_run_that_read_nothing_begins_again_with_the_option_that_it_asked_for(tmp_path, out):
+    (tmp_path / "a.csv").write_text("q,a\nWhat did they see there?,They saw a lot of Oslo.\n")
+    with pytest.raises(InputError, match=r"(?s)several text columns \(q, a\).*--text-field"):
+        index(tmp_path / "a.csv", out)
+    run = index(tmp_path / "a.csv", out, read=knowitall.ReadOptions(text_field="a"))
+    assert run.manifest.counters["documents"] == 1

@@ -1,5 +1,6 @@
 import json
 import math
+import os
 import shutil
 
 import pytest
@@ -253,3 +254,14 @@ def test_a_dict_and_strings_need_no_file_and_the_same_call_resumes(tmp_path):
         call("Other text.")
     with pytest.raises(knowitall.InputError, match=r"focus\['classes'\]\['City'\].*Did you mean 'names'"):
         knowitall.discover(focus={"classes": {"City": {"nmaes": "city"}}}, texts=["A."], out=tmp_path)
+
+
+def test_a_truncated_table_is_mended_or_else_named(home, paper):
+    copy = shutil.copytree(paper, home / "damaged")
+    os.truncate(copy / "evidence.parquet", 100)
+    run(home, "damaged", settings=PAPER)
+    assert table(copy, "evidence") == table(paper, "evidence") and manifest(copy) == manifest(paper)
+    (copy / "run.json").write_text(json.dumps(manifest(copy) | {"generation": 2}))
+    os.truncate(copy / "evidence.parquet", 100)
+    with pytest.raises(knowitall.InputError, match=r"evidence\.parquet is damaged.*rescore"):
+        run(home, "damaged", settings=PAPER)
