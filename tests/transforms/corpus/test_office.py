@@ -6,6 +6,7 @@ from bisect import bisect_right
 from email.message import EmailMessage
 
 import docx
+import pptx
 import pytest
 from fpdf import FPDF
 from PIL import Image
@@ -143,3 +144,32 @@ def test_a_mailbox(read, workers):
     got = read("a.mbox.gz", box, max_document_bytes=1000, workers=workers)
     assert (got.texts, got.reasons) == (["From here on.", "From Oslo, with love."], ["document too large"])
     assert got.pages[1].url.endswith("#message=3")
+
+
+def test_a_deck_has_a_page_for_each_slide_with_its_lists_tables_and_notes(read):
+    deck = pptx.Presentation()
+    first, second = (deck.slides.add_slide(deck.slide_layouts[layout]) for layout in (1, 6))
+    first.shapes.title.text, first.placeholders[1].text = "Our offices", "Oslo\nRome\nBern"
+    first.notes_slide.notes_text_frame.text = "Say why\vwe <grew>."
+    words = second.shapes.add_group_shape().shapes.add_textbox(0, 0, 9, 9).text_frame.paragraphs[0]
+    words.add_run().text = "Films like "
+    title = words.add_run()
+    title.text, title.font.italic = "Jaws", True
+    second.shapes.add_table(1, 1, 0, 0, 9, 9).table.cell(0, 0).text = "Tartu"
+    deck.save(stream := io.BytesIO())
+    got = read("a.pptx", stream.getvalue())
+    assert got.texts == ["Our offices\nOslo\nRome\nBern\nSay why\nwe <grew>.\nFilms like [Jaws]\nTartu"]
+    (document,) = got.documents
+    assert (document.title, document.lists[0]) == ("Our offices", ("Oslo", "Rome", "Bern"))
+    assert document.text[document.page_starts[1] :].startswith("Films")
+
+
+def test_rtf_in_its_own_code_page(read):
+    rtf = r"{\rtf1\ansi\ansicpg1251{\fonttbl{\f0 Arial;}}"
+    rtf += r"They saw {\b \'cc\'e8\'f0}.\par Z\u252?rich \u-10179?\u-8704?}"
+    assert read("a.rtf", rtf).texts == ["They saw Мир.\nZürich 😀"]
+
+
+@pytest.mark.parametrize("name", ["a.pptx", "a.rtf"])
+def test_a_deck_or_rtf_file_that_is_none(read, name):
+    assert read(name, "The download failed.").reasons == ["unreadable file"]

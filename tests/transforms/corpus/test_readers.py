@@ -279,3 +279,18 @@ def test_lists_of_text_are_paragraphs_only_within_a_row(read):
 def test_json_that_makes_no_rows_says_why(read, text, detail):
     (reject,) = read("a.json", text).rejects
     assert detail in reject.detail
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.html"])
+@pytest.mark.parametrize(
+    ("data", "text"),
+    [
+        (b"S\xc3\xa3o Paulo \x92 is big.", "São Paulo \ufffd is big."),
+        ("São Paulo is “big”".encode()[:-1], "São Paulo is “big\ufffd"),
+        ("Директор завода".encode("cp1251"), "Директор завода"),
+        ("東京や大阪などの都市".encode("shift_jis"), "東京や大阪などの都市"),
+    ],
+    ids=["stray", "cut", "cp1251", "sjis"],
+)
+def test_documents_with_a_bad_byte_or_with_no_label(read, name, data, text):
+    assert read(name, data).texts == [text]
