@@ -7,34 +7,46 @@ from schemas.errors import InputError
 
 
 def register(subparsers: Subparsers) -> None:
-    summary = "Accept or reject facts, at the terminal or in a spreadsheet, and estimate precision."
+    summary = "Accept, reject or correct facts and records, and estimate precision."
     parser = add_command(subparsers, "review", summary, run)
     add_run_argument(parser)
     group = parser.add_argument_group(
-        "what to review", "By default, the facts without a verdict, best first."
+        "what to review", "By default, those without a verdict: facts best first, and records page by page."
     )
     choice = group.add_mutually_exclusive_group()
-    text = "N facts at random for each class or relation, to estimate precision"
+    text = "N at random for each class or relation, to estimate precision"
     choice.add_argument("--sample", type=positive_int, metavar="N", help=text)
     choice.add_argument("--seeds", action="store_true", help="the seeds that the assessor was trained on")
     choice.add_argument(
         "--limit", type=positive_int, metavar="N", help="the N of each class or relation that teach the most"
     )
     group = parser.add_argument_group("how", "By default, at the terminal.")
-    group.add_argument("--out", metavar="SHEET.csv", help="write a sheet to fill in")
-    group.add_argument("--load", type=Path, metavar="SHEET.csv", help="take the verdicts from a sheet")
+    group.add_argument("--out", metavar="SHEET", help="write a sheet to fill in: .xlsx or .csv")
+    group.add_argument(
+        "--load",
+        type=Path,
+        metavar="SHEET",
+        help="take the verdicts from a sheet, or from the file that a report saved",
+    )
     for flag, text in (("accept", "accept"), ("reject", "reject"), ("clear", "withdraw the verdicts on")):
         group.add_argument(
-            f"--{flag}", nargs="+", action="extend", default=[], metavar="NAME", help=f"{text} these facts"
+            f"--{flag}",
+            nargs="+",
+            action="extend",
+            default=[],
+            metavar="NAME",
+            help=f"{text} these facts, or records by id",
         )
     group.add_argument(
         "--estimate", action="store_true", help="only print the precision of the reviewed sample"
     )
-    add_selection_options(parser, records=False)
+    add_selection_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from knowitall.review.session import Review
+    from knowitall.results.run import open_results
+    from knowitall.review.facts import FactReview
+    from knowitall.review.records import RecordReview
 
     verdicts = ((args.accept, True), (args.reject, False), (args.clear, None))
     named = [(name, accepted) for names, accepted in verdicts for name in names]
@@ -45,7 +57,10 @@ def run(args: argparse.Namespace) -> None:
             "--load, --estimate and --accept/--reject/--clear each go alone, or with --predicate. "
             "Give them in turn."
         )
-    review = Review(args.run, selection)
+    folder, manifest = open_results(args.run)
+    review = (FactReview if manifest.job == "discover" else RecordReview)(
+        args.run, folder, manifest, selection
+    )
     if args.load:
         review.load(args.load)
     elif named:
@@ -54,8 +69,8 @@ def run(args: argparse.Namespace) -> None:
         review.print_estimates(required=True)
     else:
         sheet = review.sheet_path(args.out) if args.out else None
-        facts = review.sampled(args.sample) if args.sample else review.listed(args.limit, args.seeds)
+        rows = review.sampled(args.sample) if args.sample else review.listed(args.limit, args.seeds)
         if sheet:
-            review.write(facts, sheet)
+            review.write(rows, sheet)
         else:
-            review.ask(facts)
+            review.ask(rows)

@@ -1,1 +1,1 @@
-"""Accepting and rejecting facts, and estimating precision from a reviewed sample."""
+"""Judging facts and records, and estimating precision from a reviewed sample."""

@@ -1,80 +1,109 @@
-"""Reviewing at the terminal, one fact and one key at a time."""
+"""Reviewing at the terminal, one question and one key at a time."""
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from knowitall.results.explain import print_mentions
-from knowitall.results.text import counted, fact_name, heading, styled
-from knowitall.review.store import Decision
-from knowitall.selection import ACCEPTED
-from knowitall.terminal import printable
-from schemas.codec import Row
+from knowitall.results.text import styled
 
-_KEYS = "y accept, n reject, s skip, u undo, q quit"
 _EFFECTS = {"y": ("accepted", "green"), "n": ("rejected", "red"), "s": ("skipped", "dim")}
 
 
-def ask_about(facts: Iterator[Row], total: int, save: Callable[[Decision], None]) -> list[Decision]:
-    """Each answer is saved at once, so an interruption loses none."""
-    seen: list[Row] = []
-    answers: list[Decision | None] = []
-    with _keyboard() as read_key:
-        while len(answers) < total:
-            if len(answers) == len(seen):
-                seen.append(next(facts))
-            fact = seen[len(answers)]
-            key = _ask(fact, f"{len(answers) + 1:,} of {total:,}", read_key)
+class Question(ABC):
+    """One fact or record. Each answer is saved at once, so an interruption loses none."""
+
+    keys: Mapping[str, str] = {"y": "accept", "n": "reject", "s": "skip", "u": "undo", "q": "quit"}
+    outcome: str | None = None
+    """The verdict that it was given here."""
+
+    @abstractmethod
+    def show(self, place: str) -> None: ...
+
+    @abstractmethod
+    def answer(self, key: str) -> None:
+        """Takes y, n, or a key that a subclass offers."""
+
+    @abstractmethod
+    def undo(self) -> None:
+        """Restores the verdict that it had before."""
+
+
+def ask_about(questions: Iterator[Question], total: int) -> list[str]:
+    """Gives the outcomes."""
+    seen: list[Question] = []
+    position = 0
+    with _terminal(single_keys=True):
+        while position < total:
+            if position == len(seen):
+                seen.append(next(questions))
+            question = seen[position]
+            question.show(styled(f"{position + 1:,} of {total:,}", "dim"))
+            key = _choice(question.keys)
             if key == "q":
                 break
             if key == "u":
-                if answers and (undone := answers.pop()):
-                    before = seen[len(answers)]["verdict"]
-                    save(Decision(undone.predicate, undone.arguments, before == ACCEPTED if before else None))
-                continue
-            decision = (
-                None if key == "s" else Decision(fact["predicate"], tuple(fact["arguments"]), key == "y")
-            )
-            if decision:
-                save(decision)
-            answers.append(decision)
-    return [decision for decision in answers if decision]
+                position = position if question.outcome else max(0, position - 1)
+                if seen[position].outcome:
+                    seen[position].undo()
+            elif key != "s":
+                question.answer(key)
+            position += key in _EFFECTS
+    return [question.outcome for question in seen if question.outcome]
 
 
-def _ask(fact: Row, place: str, read_key: Callable[[], str]) -> str:
-    figures = f"probability {fact['probability']:.3f}, {counted(fact['documents'], 'document')}"
-    figures += f", {fact['verdict']} before" if fact["verdict"] else ""
-    name = heading(fact_name(fact["arguments"]))
-    print(f"{styled(place, 'dim')}  {printable(fact['predicate'])}: {name}  ({figures})")
-    print_mentions(fact["evidence"])
+def read_line(request: str) -> str | None:
+    """None at the end of input."""
+    with _terminal(single_keys=False):
+        print(request, end="", flush=True)
+        line = sys.stdin.readline()
+    if not (line and sys.stdin.isatty()):
+        print()
+    return line.strip() if line else None
+
+
+def _choice(keys: Mapping[str, str]) -> str:
     key = ""
-    while key not in (*_EFFECTS, "u", "q"):
-        print(f"{_KEYS}: ", end="", flush=True)
-        key = read_key()
+    while key not in keys:
+        print(", ".join(map(" ".join, keys.items())), end=": ", flush=True)
+        key = _read_key()
         print(styled(*_EFFECTS[key]) if key in _EFFECTS else "")
     print()
     return key
 
 
+def _has_single_keys() -> bool:
+    return sys.stdin.isatty() and sys.platform != "win32"
+
+
+def _read_key() -> str:
+    """A key from a terminal, or else a line. The end of input reads as q."""
+    if not _has_single_keys():
+        return (sys.stdin.readline() or "q").strip().lower()[:1]
+    # People press Enter from habit.
+    while (key := os.read(sys.stdin.fileno(), 1)).isspace():
+        pass
+    return "q" if key in (b"", b"\x04") else key.decode("latin-1").lower()
+
+
 @contextmanager
-def _keyboard() -> Iterator[Callable[[], str]]:
-    """Single keys from a terminal, or else lines. The end of input reads as q."""
-    if not sys.stdin.isatty() or sys.platform == "win32":
-        yield lambda: (sys.stdin.readline() or "q").strip().lower()[:1]
+def _terminal(single_keys: bool) -> Iterator[None]:
+    """Has a terminal hand over each key unseen, or else lines that it shows and lets the user edit."""
+    if not _has_single_keys():
+        yield
         return
     import termios
     import tty
 
-    def read_key() -> str:
-        # People press Enter from habit.
-        while (key := os.read(sys.stdin.fileno(), 1)).isspace():
-            pass
-        return "q" if key in (b"", b"\x04") else key.decode("latin-1").lower()
-
-    before = termios.tcgetattr(sys.stdin)
+    before, mode = termios.tcgetattr(sys.stdin), termios.tcgetattr(sys.stdin)
+    mode[tty.LFLAG] |= termios.ICANON | termios.ECHO
+    mode[tty.IFLAG] |= termios.ICRNL
     try:
-        tty.setcbreak(sys.stdin, termios.TCSANOW)
-        yield read_key
+        if single_keys:
+            tty.setcbreak(sys.stdin, termios.TCSANOW)
+        else:
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, mode)
+        yield
     finally:
         termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)

@@ -4,9 +4,9 @@ import heapq
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
-from schemas.identity import hash64
+from schemas.identity import content_id, hash64
 from schemas.verdicts import Stratum, VerdictKey, verdict_key
 
 THRESHOLDS = (0.9, 0.7, 0.5, 0.1, 0.0)
@@ -29,9 +29,13 @@ class Estimate:
     high: float
 
 
-def draw_order(predicate: str, arguments: Sequence[str]) -> int:
-    """A fixed shuffle, so that a larger sample has the smaller one in it."""
-    return hash64("sample", *verdict_key(predicate, arguments))
+def draw_order(predicate: str, arguments: Sequence[str], generation: int = 1) -> int:
+    """A fixed shuffle, so that a larger sample has the smaller one in it.
+
+    Each generation has its own. Rescoring moves accepted facts to the top band, and those of the last sample
+    would else be the first that are drawn there.
+    """
+    return hash64("sample" if generation == 1 else f"sample {generation}", *verdict_key(predicate, arguments))
 
 
 def draw(
@@ -54,11 +58,22 @@ def draw(
             low,
             min(high, 1.0),
             len(band),
-            tuple(heapq.nsmallest(share, band, key=lambda name: draw_order(predicate, name))),
+            tuple(heapq.nsmallest(share, band, key=lambda name: draw_order(predicate, name, generation))),
         )
         for (high, low), band, share in zip(pairwise(edges), bands, shares, strict=True)
         if band
     ]
+
+
+def in_turn(strata: Sequence[Stratum]) -> list[tuple[str, ...]]:
+    """What one `draw` gave, in such an order that its first N are the sample of size N."""
+    return [name for turn in zip_longest(*(band.drawn for band in strata)) for name in turn if name]
+
+
+def sample_name(strata: Sequence[Stratum]) -> str:
+    """The same for samples of any size from the same facts. It begins with their lowest probability."""
+    bands = (f"{band.generation} {band.predicate} {band.low:g} {band.population}" for band in strata)
+    return f"{strata[-1].low:g}:{content_id(*bands)[:8]}"
 
 
 def estimate(strata: Sequence[Stratum], accepted: Mapping[VerdictKey, bool]) -> list[Estimate]:

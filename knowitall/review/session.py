@@ -1,86 +1,68 @@
-"""What the review command does."""
+"""What reviewing facts and reviewing records have in common: choosing, sampling and estimating."""
 
 import shlex
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from knowitall.results.explain import find_facts, no_such_fact
-from knowitall.results.facts import (
-    argument_classes,
-    read_facts,
-    rows_of,
-    select_facts,
-    split_by,
-    with_evidence,
-)
+from knowitall.results.facts import split_by
+from knowitall.results.folder import Folder
 from knowitall.results.formats import output_path
-from knowitall.results.names import key_of, resolve_names, spelled_as
 from knowitall.results.reviews import read_reviews
-from knowitall.results.run import open_results
-from knowitall.results.text import counted, fact_name, heading, note, print_table
-from knowitall.review.prompt import ask_about
-from knowitall.review.queue import most_worth_asking
-from knowitall.review.sampling import draw, draw_order, estimate
-from knowitall.review.sheet import checked_arguments, load_sheet, write_sheet
-from knowitall.review.store import Decision, save_decisions, save_sample
-from knowitall.selection import ANY, UNJUDGED, Selection
+from knowitall.results.spreadsheets import SPREADSHEET_ENDINGS, require_room
+from knowitall.results.text import counted, heading, note, print_table
+from knowitall.review.prompt import Question, ask_about
+from knowitall.review.queue import draw_from, most_worth_asking
+from knowitall.review.sampling import draw_order, estimate, in_turn, sample_name
+from knowitall.review.sheet import FilledSheet, read_filled_sheet
+from knowitall.review.store import save_sample
+from knowitall.selection import ACCEPTED, ANY, REJECTED, UNJUDGED, Selection
 from schemas.errors import InputError
-from schemas.verdicts import Stratum, standing, verdict_key
+from schemas.manifest import Manifest
+from schemas.verdicts import Stratum, VerdictKey, verdict_key
 
-_SENTENCES = 3
+CORRECTED, CLEARED = "corrected", "cleared"
+OUTCOMES = {True: ACCEPTED, False: REJECTED, None: CLEARED}
+_NAMES_LISTED = 10
 
 
-class Review:
-    def __init__(self, path: str, selection: Selection) -> None:
-        self._folder, self._manifest = open_results(path)
-        if self._manifest.job != "discover":
-            raise InputError(
-                f"{path}: review judges facts, and this run has records. Check those with evaluate."
-            )
-        self._command = f"knowitall review {shlex.quote(path)}"
-        self._rescore = f"knowitall rescore {shlex.quote(path)}"
+class Review(ABC):
+    """Its tables have a fact's `predicate` and `arguments`. A record's are its class and its id."""
+
+    noun: str
+    headings: tuple[str, ...]
+    """The columns that a sheet must have."""
+
+    def __init__(self, path: str, folder: Folder, manifest: Manifest, selection: Selection) -> None:
+        self._run, self._folder, self._manifest = shlex.quote(path), folder, manifest
         self._selection = selection
-        self._predicates = resolve_names(selection.names, self._manifest.predicates)
-        classes = argument_classes(self._manifest)
-        self._arities = {predicate: len(classes[predicate]) for predicate in self._predicates}
 
     def listed(self, limit: int | None, seeds: bool) -> pa.Table:
-        """The facts that have no verdict yet, unless the selection asks for others."""
-        selection = replace(self._selection, verdict=self._selection.verdict or UNJUDGED)
-        facts = select_facts(self._folder, self._manifest, selection)
-        if seeds:
-            parts = [facts.slice(0, 0)]
-            for predicate, own in split_by(facts, "predicate").items():
-                keys = {key_of(fact_name(seed)) for seed in self._manifest.predicates[predicate].seeds}
-                parts.append(
-                    own.take(pa.array(sorted({row for row, _ in spelled_as(own, keys)}), pa.int64()))
-                )
-            facts = pa.concat_tables(parts)
-        return facts if limit is None else most_worth_asking(facts, limit)
+        """Those that have no verdict yet, unless the selection asks for others."""
+        rows = self._select(replace(self._selection, verdict=self._selection.verdict or UNJUDGED))
+        rows = self._seeds(rows) if seeds else rows
+        return rows if limit is None else most_worth_asking(rows, limit)
 
     def sampled(self, size: int) -> pa.Table:
-        """Draw a sample and keep it with the run. Gives its facts that need a verdict, shuffled."""
+        """Draw a sample and keep it with the run. Gives those of it that need a verdict, shuffled."""
         floor = self._selection.min_probability
         if self._selection != Selection(self._selection.names, floor):
             raise InputError(
                 "--sample takes no filter but --predicate and --min-probability. Leave the others out."
             )
-        facts = select_facts(self._folder, self._manifest, Selection(self._selection.names, verdict=ANY))
+        everything = self._select(Selection(self._selection.names, verdict=ANY))
         accepted = self._accepted()
         strata: list[Stratum] = []
-        parts = [facts.slice(0, 0)]
-        for predicate, own in split_by(facts, "predicate").items():
-            names = list(map(tuple, own["arguments"].to_pylist()))
-            candidates = list(zip(names, own["probability"].to_pylist(), strict=True))
-            drawn = draw(predicate, candidates, size, floor, self._manifest.generation)
+        parts = [everything.slice(0, 0)]
+        for predicate, own in split_by(everything, "predicate").items():
+            drawn = draw_from(own, size, floor, self._manifest.generation)
             strata += drawn
-            pending = {
-                name for band in drawn for name in band.drawn if verdict_key(predicate, name) not in accepted
-            }
+            pending = {name for name in in_turn(drawn) if verdict_key(predicate, name) not in accepted}
+            names = list(map(tuple, own["arguments"].to_pylist()))
             rows = [row for row, name in enumerate(names) if name in pending]
             # Shuffled, so that a review that stops halfway has still seen a random sample of every band.
             rows.sort(key=lambda row: draw_order("", names[row]))
@@ -88,51 +70,42 @@ class Review:
         save_sample(self._folder, strata)
         return pa.concat_tables(parts)
 
-    def ask(self, facts: pa.Table) -> None:
-        if not len(facts):
-            note("Nothing is left to review here. --verdict any includes facts that have a verdict.")
+    def ask(self, rows: pa.Table) -> None:
+        if len(rows):
+            self._report(ask_about(self._questions(rows), len(rows)))
+        else:
+            note(f"Nothing is left to review here. --verdict any includes {self.noun}s that have a verdict.")
             self.print_estimates()
-            return
-        rows = with_evidence(self._folder, facts, _SENTENCES)
-        self._report(ask_about(rows, len(facts), lambda decision: save_decisions(self._folder, [decision])))
 
     def sheet_path(self, out: str) -> Path:
-        path = output_path(out, self._folder, "", ".csv")
+        path = output_path(out, self._folder, "", SPREADSHEET_ENDINGS)
         if path.exists():
             raise InputError(
                 f"--out {out}: the file exists, and may hold verdicts. Name another, or remove it."
             )
         return path
 
-    def write(self, facts: pa.Table, path: Path) -> None:
-        write_sheet(path, with_evidence(self._folder, facts, 1))
-        print(
-            f"Wrote {counted(len(facts), 'fact')} to {path}. Put yes or no in its verdict column, and then:"
-        )
-        print(f"  {self._command} --load {shlex.quote(str(path))}")
+    def write(self, rows: pa.Table, path: Path) -> None:
+        if path.suffix.lower() == ".xlsx":
+            require_room(path, len(rows))
+        print(self._write_sheet(rows, path))
+        print(f"  knowitall review {self._run} --load {shlex.quote(str(path))}")
 
     def load(self, path: Path) -> None:
-        facts = read_facts(self._folder)
-        decisions = load_sheet(path, facts, self._arities)
-        if not decisions:
-            note(f"{path}: the verdict column is empty. Put yes or no in it, and save the file as CSV.")
-        self._save(facts, decisions)
+        sheet = read_filled_sheet(path, self.headings)
+        outcomes = self._load_sheet(sheet)
+        if not outcomes:
+            note(f"{sheet.path}: it has no verdict. Put yes or no in the verdict column, and save the file.")
+        self._keep_samples(sheet)
+        self._report(outcomes)
 
     def decide(self, names: Sequence[tuple[str, bool | None]]) -> None:
-        facts = read_facts(self._folder)
-        facts = facts.filter(pc.is_in(facts["predicate"], pa.array(self._predicates, pa.string())))
-        decisions = [self._decision(facts, name, accepted) for name, accepted in names]
-        keys = {
-            (verdict_key(decision.predicate, decision.arguments), decision.accepted) for decision in decisions
-        }
-        if len(keys) > len(dict(keys)):
-            raise InputError("a name was given two different verdicts. Keep one of the two.")
-        self._save(facts, decisions)
+        self._report(self._decide(names))
 
     def print_estimates(self, required: bool = False) -> None:
         accepted, strata = self._accepted(), read_reviews(self._folder).strata
         printed = False
-        for predicate in self._predicates:
+        for predicate in self._predicates():
             own = [stratum for stratum in strata if stratum.predicate == predicate]
             if not (estimates := estimate(own, accepted)):
                 continue
@@ -152,75 +125,79 @@ class Review:
                 )
                 for e in estimates
             ]
-            print_table(
-                ("threshold", "facts", "reviewed", "precision", "95% interval"), rows, range(4), indent=2
-            )
-            drawn = [verdict_key(predicate, name) for stratum in own for name in stratum.drawn]
+            header = ("threshold", f"{self.noun}s", "reviewed", "precision", "95% interval")
+            print_table(header, rows, range(4), indent=2)
+            drawn = [verdict_key(predicate, name) for name in in_turn(own)]
             if waiting := sum(key not in accepted for key in drawn):
                 print(f"  {waiting:,} of the {len(drawn):,} drawn have no verdict, which may bias this.")
         if required and not printed:
-            raise InputError(
-                f"no random sample has been reviewed yet. Begin with: {self._command} --sample 50"
-            )
+            command = f"knowitall review {self._run} --sample 50"
+            raise InputError(f"no random sample has been reviewed yet. Begin with: {command}")
 
-    def _decision(self, facts: pa.Table, name: str, accepted: bool | None) -> Decision:
-        found = find_facts(facts, name)
-        # Names come before aliases, so this is each predicate's closest fact.
-        owners = {fact["predicate"]: tuple(fact["arguments"]) for fact in reversed(list(rows_of(found)))}
-        if len(owners) > 1:
-            raise InputError(
-                f"'{name}' is a fact of {' and '.join(sorted(owners))}. Choose one with --predicate."
-            )
-        if owners:
-            predicate, arguments = owners.popitem()
-            _note_other_name(name, arguments)
-            return Decision(predicate, arguments, accepted)
-        if len(self._selection.names) != 1:
-            raise InputError(
-                f"{no_such_fact(facts, name)} To judge a name that was not found, give --predicate."
-            )
-        (predicate,) = self._predicates
-        return Decision(predicate, checked_arguments(name, predicate, self._arities[predicate]), accepted)
+    def _keep_samples(self, sheet: FilledSheet) -> None:
+        """Draws again what a report's queue drew, so that the run has the estimate that the page showed."""
+        if not (samples := sheet.samples()):
+            return
+        stored = [s for s in read_reviews(self._folder).strata if s.generation == self._manifest.generation]
+        everything = self._select(Selection(self._selection.names, verdict=ANY))
+        for predicate, own in split_by(everything, "predicate").items():
+            earlier = [stratum for stratum in stored if stratum.predicate == predicate]
+            for name, floor, size in samples:
+                drawn = draw_from(own, size, floor, self._manifest.generation)
+                if not drawn or sample_name(drawn) != name:
+                    continue
+                if len(in_turn(earlier)) < size:
+                    save_sample(self._folder, drawn)
+                break
 
-    def _save(self, facts: pa.Table, decisions: Sequence[Decision]) -> None:
-        found = spelled_as(facts, {key_of(fact_name(decision.arguments)) for decision in decisions})
-        predicates = facts["predicate"].to_pylist()
-        spellings: dict[tuple[str, ...], int] = {}
-        for row, key in found:
-            spellings.setdefault((predicates[row], *key), row)
-        withdrawn, unknown = [], []
-        for decision in decisions:
-            position = spellings.get((decision.predicate, *key_of(fact_name(decision.arguments))))
-            if position is None and decision.accepted is not None:
-                unknown.append(fact_name(decision.arguments))
-            elif position is not None and decision.accepted is None:
-                # The verdict may be on a spelling that has since become an alias.
-                aliases = facts["aliases"][position].as_py()
-                withdrawn += [Decision(decision.predicate, key_of(alias), None) for alias in aliases]
-            elif position is not None:
-                _note_other_name(fact_name(decision.arguments), facts["arguments"][position].as_py())
-        save_decisions(self._folder, [*withdrawn, *decisions])
-        if unknown:
-            listed = "; ".join(unknown[:10]) + "; …" * (len(unknown) > 10)
-            note(f"Kept as examples for rescore, though not among the facts: {listed}")
-        self._report(decisions)
-
-    def _report(self, decisions: Sequence[Decision]) -> None:
-        answers = [decision.accepted for decision in decisions]
-        cleared = f", {answers.count(None):,} cleared" if None in answers else ""
+    def _report(self, outcomes: Sequence[str]) -> None:
+        tally = Counter(outcomes)
+        words = [ACCEPTED, REJECTED, *(word for word in (CORRECTED, CLEARED) if tally[word])]
         total = f"The run has {counted(len(self._accepted()), 'verdict')}"
-        print(f"{answers.count(True):,} accepted, {answers.count(False):,} rejected{cleared}. {total}.")
+        print(f"{', '.join(f'{tally[word]:,} {word}' for word in words)}. {total}.")
         self.print_estimates()
-        if decisions:
-            note(f"show, report and export use them now. To train on them too: {self._rescore}")
+        if outcomes:
+            training = training_command(self._manifest, self._run)
+            note(f"show, report and export use them now. To train on them too: {training}")
 
-    def _accepted(self) -> dict[tuple[str, ...], bool]:
-        return {
-            key: verdict.accepted for key, verdict in standing(read_reviews(self._folder).verdicts).items()
-        }
+    @abstractmethod
+    def _predicates(self) -> list[str]:
+        """Those that the selection names."""
+
+    @abstractmethod
+    def _select(self, selection: Selection) -> pa.Table: ...
+
+    @abstractmethod
+    def _seeds(self, rows: pa.Table) -> pa.Table: ...
+
+    @abstractmethod
+    def _accepted(self) -> dict[VerdictKey, bool]:
+        """Whether the run had it right, for each that has a verdict."""
+
+    @abstractmethod
+    def _questions(self, rows: pa.Table) -> Iterator[Question]: ...
+
+    @abstractmethod
+    def _write_sheet(self, rows: pa.Table, path: Path) -> str:
+        """Gives the words that say how to fill it in."""
+
+    @abstractmethod
+    def _load_sheet(self, sheet: FilledSheet) -> list[str]:
+        """Saves its verdicts, and gives their outcomes."""
+
+    @abstractmethod
+    def _decide(self, names: Sequence[tuple[str, bool | None]]) -> list[str]:
+        """The same for verdicts by name."""
 
 
-def _note_other_name(given: str, arguments: Sequence[str]) -> None:
-    """Someone who rejects a wrong alias may not mean to reject the fact that has it."""
-    if key_of(given) != key_of(name := fact_name(arguments)):
-        note(f"'{given}' stands for '{name}' in this run, so the verdict bears on that fact.")
+def training_command(manifest: Manifest, run: str) -> str:
+    return (
+        f"knowitall rescore {run}"
+        if manifest.job == "discover"
+        else f"knowitall train --gold {run} --out model"
+    )
+
+
+def note_names(remark: str, names: Sequence[str]) -> None:
+    if names:
+        note(f"{remark}: {'; '.join(names[:_NAMES_LISTED])}" + "; …" * (len(names) > _NAMES_LISTED))

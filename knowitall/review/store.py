@@ -1,6 +1,6 @@
 """Changing a run's verdicts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,9 +9,10 @@ from filelock import FileLock
 
 from knowitall.results.folder import Folder
 from knowitall.results.reviews import read_reviews
+from knowitall.review.corrections import record_verdicts
 from schemas.errors import InputError
 from schemas.facts import Verdict
-from schemas.verdicts import VERDICTS, Stratum, dump_reviews, standing, verdict_key
+from schemas.verdicts import VERDICTS, RecordVerdict, Reviews, Stratum, dump_reviews, standing, verdict_key
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,7 @@ class Decision:
 
 
 def save_decisions(folder: Folder, decisions: Sequence[Decision]) -> None:
-    with _locked(folder):
-        reviews = read_reviews(folder)
+    def change(reviews: Reviews) -> Reviews:
         verdicts = standing(reviews.verdicts)
         for decision in decisions:
             key = verdict_key(decision.predicate, decision.arguments)
@@ -32,16 +32,38 @@ def save_decisions(folder: Folder, decisions: Sequence[Decision]) -> None:
                 verdicts.pop(key, None)
             else:
                 verdicts[key] = Verdict(decision.predicate, decision.arguments, decision.accepted)
-        folder.write_bytes(VERDICTS, dump_reviews(replace(reviews, verdicts=tuple(verdicts.values()))))
+        return replace(reviews, verdicts=tuple(verdicts.values()))
+
+    _update(folder, change)
+
+
+def save_record_verdicts(folder: Folder, verdicts: Mapping[str, RecordVerdict | None]) -> None:
+    """By record id. None withdraws a verdict, and so does rejecting a record that a person added."""
+
+    def change(reviews: Reviews) -> Reviews:
+        merged = {**record_verdicts(folder), **verdicts}
+        return replace(
+            reviews, records=tuple(own for own in merged.values() if own and (own.found or own.right))
+        )
+
+    _update(folder, change)
 
 
 def save_sample(folder: Folder, strata: Sequence[Stratum]) -> None:
     """A predicate's new sample replaces its earlier one."""
+    redrawn = {stratum.predicate for stratum in strata}
+
+    def change(reviews: Reviews) -> Reviews:
+        kept = [stratum for stratum in reviews.strata if stratum.predicate not in redrawn]
+        return replace(reviews, strata=(*kept, *strata))
+
+    _update(folder, change)
+
+
+def _update(folder: Folder, change: Callable[[Reviews], Reviews]) -> None:
     with _locked(folder):
         reviews = read_reviews(folder)
-        redrawn = {stratum.predicate for stratum in strata}
-        kept = [stratum for stratum in reviews.strata if stratum.predicate not in redrawn]
-        folder.write_bytes(VERDICTS, dump_reviews(replace(reviews, strata=(*kept, *strata))))
+        folder.write_bytes(VERDICTS, dump_reviews(replace(change(reviews), revision=reviews.revision + 1)))
 
 
 @contextmanager

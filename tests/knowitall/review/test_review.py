@@ -7,8 +7,10 @@ import pytest
 
 from schemas.facts import Verdict
 from schemas.verdicts import parse_verdicts
+from tests.knowitall.review.workbooks import read_workbook, write_workbook
 from tests.made_runs import (
     FACTS,
+    FORMULA,
     HOSTILE_FACTS,
     fact,
     facts_run,
@@ -70,7 +72,7 @@ def test_a_verdict_survives_a_merge(run):
         (["--accept", "Lima", "--predicate", "capitalOf"], "takes 2 names"),
         (["--accept", "Oslo", "--sample", "5"], "each go alone"),
         (["--estimate"], "no random sample"),
-        (["--out", "sheet.xlsx"], "End the file's name with .csv"),
+        (["--out", "sheet.ods"], "End the file's name with .csv or .xlsx"),
     ],
 )
 def test_unclear_requests_change_nothing(run, arguments, message):
@@ -163,3 +165,34 @@ def test_a_verdict_on_an_alias_says_whose_it_is(tmp_path):
     for how in (("--reject", "Sampa"), ("--load", tmp_path / "sheet.csv")):
         assert knowitall("review", run, *how).err.count("'Sampa' stands for 'São Paulo'") == 1
     assert "stands for" not in knowitall("review", run, "--accept", "sao paulo").err
+
+
+def test_a_workbook_keeps_text_as_text_and_loads(tmp_path):
+    facts = FACTS + HOSTILE_FACTS + tuple(fact("City", name, 0.5) for name in ("007", "1e5", "MAR-1"))
+    run, sheet = facts_run(tmp_path / "run", facts), tmp_path / "sheet.xlsx"
+    knowitall("review", run, "--out", sheet)
+    rows = read_workbook(sheet)
+    assert {FORMULA, "007", "1e5", "MAR-1"} <= {row["name"] for row in rows}
+    # Excel keeps what is typed as TRUE or 0 as a truth value or a number.
+    write_workbook(sheet, [{**row, "verdict": row["probability"] >= 0.5 or 0} for row in rows])
+    knowitall("review", run, "--load", sheet)
+    assert verdicts_of(run) == {
+        " | ".join(own.arguments): "accepted" if own.probability >= 0.5 else "rejected" for own in facts
+    }
+
+
+def test_a_sheet_that_overturns_a_verdict_says_so(run, tmp_path):
+    knowitall("review", run, "--reject", "Oslo", "Tuesday")
+    (tmp_path / "sheet.csv").write_text("predicate,name,verdict\nCity,Oslo,yes\nCity,Tuesday,no\n")
+    assert "another verdict on: Oslo\n" in knowitall("review", run, "--load", tmp_path / "sheet.csv").err
+
+
+def test_only_a_file_of_the_report_is_looked_for_among_the_downloads(run, tmp_path, monkeypatch):
+    (downloads := tmp_path / "Downloads").mkdir()
+    monkeypatch.setattr("knowitall.review.sheet.user_downloads_path", lambda: downloads)
+    monkeypatch.chdir(tmp_path)
+    for name in ("run-verdicts-20240501-093000.csv", "sheet.csv"):
+        (downloads / name).write_text("predicate,name,verdict\nCity,Oslo,yes\n")
+    knowitall("review", run, "--load", "sheet.csv", status=2)
+    assert str(downloads) in knowitall("review", run, "--load", "run-verdicts-20240501-093000.csv").err
+    assert verdicts_of(run) == {"Oslo": "accepted"}

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knowitall.review.sampling import draw, estimate, wilson
+from knowitall.review.sampling import draw, estimate, in_turn, sample_name, wilson
 from schemas.verdicts import verdict_key
 
 
@@ -31,3 +31,19 @@ def test_intervals_cover_the_true_precision():
             covered += e.low <= sum(above) / len(above) <= e.high
             trials += 1
     assert 0.92 <= covered / trials < 1
+
+
+def test_the_first_drawn_in_turn_are_the_smaller_sample():
+    facts = [((f"n{at}",), (at / 60) ** 2) for at in range(60)]
+    whole = draw("City", facts, 60, 0.0, 1)
+    for size in range(1, 60):
+        smaller = draw("City", facts, size, 0.0, 1)
+        assert in_turn(smaller) == in_turn(whole)[:size] and sample_name(smaller) == sample_name(whole)
+
+
+def test_a_sample_after_rescoring_does_not_favour_the_facts_that_were_accepted():
+    facts = {(f"n{at}",): at / 2000 for at in range(2000)}
+    accepted = set(in_turn(draw("City", list(facts.items()), 50, 0.0, 1)))
+    top = draw("City", list((facts | dict.fromkeys(accepted, 1.0)).items()), 100, 0.0, 2)[0]
+    # They are a fifth of the band.
+    assert len(accepted.intersection(top.drawn)) < len(top.drawn) / 2
