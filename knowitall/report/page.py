@@ -3,120 +3,157 @@
 import base64
 import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import replace
+import re
+import shlex
+from dataclasses import fields, replace
 from importlib.resources import files
 
 import jinja2
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from knowitall.report.contents import every_cycle, fact_contents, record_contents, rule_yields
-from knowitall.results import charts
-from knowitall.results.facts import rows_of, select_facts
+from knowitall.report import sections
+from knowitall.report.contents import Contents, most_probable, pack
+from knowitall.report.facts import fact_contents
+from knowitall.report.questions import questions
+from knowitall.report.records import record_contents
+from knowitall.results.counts import count_facts, count_records
+from knowitall.results.facts import passing_facts, select_facts
 from knowitall.results.folder import Folder
 from knowitall.results.formats import new_file, output_path
 from knowitall.results.names import resolve_names
-from knowitall.results.records import select_records
+from knowitall.results.records import class_names, passing_records, select_records
 from knowitall.results.reviews import read_reviews
-from knowitall.results.run import REJECTS, open_results
-from knowitall.results.text import counted, fact_name, note
-from knowitall.review.sampling import estimate
+from knowitall.results.run import open_results
+from knowitall.results.text import counted, note
+from knowitall.review.queue import as_facts
+from knowitall.review.session import training_command
 from knowitall.selection import ANY, Selection
 from knowitall.terminal import printable
 from schemas.codec import Row
-from schemas.facts import SURE
-from schemas.manifest import LEARNED_RULES, CycleSummary, Manifest
-from schemas.verdicts import standing
+from schemas.facts import DOUBTFUL, SURE
+from schemas.identity import content_id
+from schemas.manifest import Manifest
 
-_SCRIPTS = ("data.js", "details.js", "list.js")
-_REJECTS_SHOWN = 50
+# They share one scope. The first has what the others use as they load, and the last starts the page.
+_FIRST_SCRIPT, _LAST_SCRIPT = "dom.js", "main.js"
+_STYLES = ("base.css", "list.css", "pane.css", "sections.css", "phone.css")
 # Only the report's own script and style apply, and nothing may be fetched.
 _POLICY = "default-src 'none'; script-src '{}'; style-src '{}'; img-src data:"
+_DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def write_report(path: str, selection: Selection, out: str | None, sentences: int) -> None:
     folder, manifest = open_results(path)
     target = output_path(out, folder, "report.html", ".html")
-    if manifest.job == "discover":
-        rows = select_facts(folder, manifest, replace(selection, verdict=selection.verdict or ANY), True)
+    of_facts = manifest.job == "discover"
+    # Rejected rows stay, struck out, so that a verdict can be changed.
+    rows = (select_facts if of_facts else select_records)(
+        folder, manifest, replace(selection, verdict=selection.verdict or ANY)
+    )
+    passing, rows = len(rows), most_probable(rows)
+    if of_facts:
         contents = fact_contents(folder, manifest, rows, sentences)
-        own = _discovery(folder, manifest, rows, resolve_names(selection.names, manifest.predicates))
+        own = sections.discovery(folder, manifest, resolve_names(selection.names, manifest.predicates))
     else:
-        rows = select_records(folder, manifest, selection)
         contents, own = record_contents(folder, manifest, rows), {}
-    noun = "fact" if manifest.job == "discover" else "record"
-    script = '"use strict";\n' + "\n".join(map(_asset, _SCRIPTS))
-    style = _asset("report.css")
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    environment.filters.update(number="{:,}".format, fact_name=fact_name, counted=counted)
-    page = environment.from_string(_asset("report.html")).stream(
+    _add_index(contents, folder, manifest, rows if of_facts else as_facts(rows), selection)
+    amount = _amount(rows, of_facts)
+    if scope := _scope(selection, len(rows) if len(rows) < passing else None):
+        whole = _whole(folder, manifest)
+        contents.notes.insert(0, f"This report is filtered: it has only {scope} The whole run has {whole}.")
+    page = _render(
         name=folder.path.rpartition("/")[2],
+        run=shlex.quote(folder.path),
+        training=training_command(manifest, shlex.quote(folder.path)),
         manifest=manifest,
-        noun=noun,
-        total=len(rows),
-        sure=pc.sum(pc.greater_equal(rows["probability"], SURE)).as_py() or 0,
-        sure_from=SURE,
+        noun="fact" if of_facts else "record",
+        is_partial=bool(scope),
         contents=contents,
-        rejects=_rejects(folder),
+        rejects=sections.rejects(folder),
         settings=json.dumps(manifest.settings, indent=2, ensure_ascii=False),
-        script=script,
-        style=style,
-        policy=_POLICY.format(_digest(script), _digest(style)),
         **own,
     )
     with new_file(target) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
         stream.writelines(page)
     for remark in contents.notes:
         note(remark)
-    print(f"Wrote a report of {counted(len(rows), noun)} to {printable(str(target))}")
+    print(f"Wrote a report to {printable(str(target))}: {amount}")
 
 
-def _discovery(folder: Folder, manifest: Manifest, facts: pa.Table, predicates: list[str]) -> Row:
-    reviews = read_reviews(folder)
-    accepted = {key: verdict.accepted for key, verdict in standing(reviews.verdicts).items()}
-    cycles = [cycle for cycle in every_cycle(folder, manifest) if cycle.predicate in predicates]
-
-    def chart(title: str, label: str, figure: Callable[[CycleSummary], float | None]) -> str:
-        lines: dict[str, list[tuple[float, float]]] = {predicate: [] for predicate in predicates}
-        for cycle in cycles:
-            if (value := figure(cycle)) is not None:
-                lines[cycle.predicate].append((cycle.cycle, value))
-        has_line = any(len(points) > 1 for points in lines.values())
-        return charts.draw([charts.Chart(title, "cycle", label, lines)]) if has_line else ""
-
-    return {
-        "predicates": {
-            predicate: {
-                "summary": manifest.predicates[predicate],
-                "rules": rule_yields(facts, predicate),
-                "estimates": estimate([s for s in reviews.strata if s.predicate == predicate], accepted),
-            }
-            for predicate in predicates
-        },
-        "cycles": cycles,
-        "charts": [
-            chart("Yield", "new facts", lambda cycle: cycle.new_facts),
-            chart("Signal to noise", "sure over doubtful", lambda cycle: cycle.signal_to_noise),
-        ],
-        "learned": (folder.read_bytes(LEARNED_RULES) or b"").decode(errors="replace").strip(),
+def _add_index(
+    contents: Contents, folder: Folder, manifest: Manifest, rows: pa.Table, selection: Selection
+) -> None:
+    reviews, groups = read_reviews(folder), contents.index["groups"]
+    for group in groups:
+        group |= questions(
+            rows, group["name"], selection.min_probability, manifest.generation, reviews.strata
+        )
+    stem = re.sub(r"[^A-Za-z0-9_]+", "-", folder.path.rpartition("/")[2])[:40].strip("-")
+    run = {
+        # Every report of this run finds the browser's verdicts under it, whatever its filters or generation.
+        "key": content_id(folder.path, *sorted(group["name"] for group in groups)),
+        "stem": stem and f"{stem}-",
+        "command": f"knowitall review {shlex.quote(folder.path)} --load",
+        "revision": reviews.revision,
+        "verdicts": contents.verdicts,
     }
+    contents.blocks["index"] = pack({**contents.index, "run": run})
 
 
-def _rejects(folder: Folder) -> list[Row]:
-    """Each reason with its count and its first few inputs, the most frequent first."""
-    reasons: dict[str, Row] = {}
-    for batch in folder.batches(REJECTS):
-        for tally in pc.value_counts(batch["reason"]).to_pylist():
-            own = reasons.setdefault(tally["values"], {"reason": tally["values"], "count": 0, "rows": []})
-            own["count"] += tally["counts"]
-            examples = batch.filter(pc.equal(batch["reason"], own["reason"]))
-            own["rows"] += rows_of(pa.table(examples).slice(0, _REJECTS_SHOWN - len(own["rows"])))
-    return sorted(reasons.values(), key=lambda own: (-own["count"], own["reason"]))
+def _amount(rows: pa.Table, of_facts: bool) -> str:
+    return counted(count_facts(rows), "fact") if of_facts else str(count_records(rows))
 
 
-def _asset(name: str) -> str:
-    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+def _whole(folder: Folder, manifest: Manifest) -> str:
+    of_facts, everything = manifest.job == "discover", Selection(verdict=ANY)
+    if of_facts:
+        pieces = passing_facts(folder, manifest, everything)
+    else:
+        pieces = passing_records(folder, class_names(folder, manifest), everything)
+    counting = ["probability", "verdict", *["standalone"] * (not of_facts)]
+    return _amount(pa.concat_tables(piece.select(counting) for piece in pieces), of_facts)
+
+
+def _scope(selection: Selection, cut_to: int | None) -> str:
+    """Which rows the report has, or nothing if it has all."""
+    options = [word for name in selection.names for word in ("--class", name)]
+    for option in fields(Selection)[1:]:
+        if (value := getattr(selection, option.name)) != option.default and (option.name, value) != (
+            "verdict",
+            ANY,
+        ):
+            options += [f"--{option.name.replace('_', '-')}", *[str(value)] * (value is not True)]
+    chosen = f"those that pass {shlex.join(options)}" if options else ""
+    if cut_to:
+        cut = f"the {cut_to:,} most probable" + f" of {chosen}" * bool(chosen)
+        return f"{cut}. Choose others with --class, --match or --max-probability."
+    return chosen and f"{chosen}."
+
+
+def _render(**values: object) -> jinja2.environment.TemplateStream:
+    assets = files(__package__) / "assets"
+    names = sorted(
+        (script.name for script in (assets / "scripts").iterdir() if script.name.endswith(".js")),
+        key=lambda name: (name != _FIRST_SCRIPT, name == _LAST_SCRIPT, name),
+    )
+    script = "\n".join(['"use strict";', *((assets / "scripts" / name).read_text("utf-8") for name in names)])
+    style = "\n".join((assets / "styles" / name).read_text("utf-8") for name in _STYLES)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "assets/templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        finalize=_in_order,
+    )
+    environment.filters.update(number="{:,}".format, counted=counted)
+    constants: Row = {"sure_from": SURE, "doubtful_under": DOUBTFUL, "script": script, "style": style}
+    policy = _POLICY.format(_digest(script), _digest(style))
+    return environment.get_template("report.html").stream(**values, **constants, policy=policy)
+
+
+def _in_order(value: object) -> object:
+    """Text without the controls that would reorder its neighbours. Markup, a subclass of str, is our own."""
+    return _DIRECTION_CONTROLS.sub("", value) if type(value) is str else value
 
 
 def _digest(text: str) -> str:

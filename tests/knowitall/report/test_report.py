@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from knowitall.report import contents
+from knowitall.report import contents, records
 from tests.made_runs import FACTS, HOSTILE_FACTS, MARKUP, RECORDS, facts_run, knowitall, records_run
 
 
@@ -53,7 +53,7 @@ def test_rules_past_the_tenth_are_folded(tmp_path):
 def test_values_are_listed_in_the_order_of_the_ontology(tmp_path):
     backwards = replace(RECORDS[1], attributes=RECORDS[1].attributes[::-1])
     assert block(report(records_run(tmp_path / "run", [backwards])), "index")["name"] == [
-        "Floor lamp · 80 EUR"
+        [["Floor lamp"], ["80 EUR"], []]
     ]
 
 
@@ -64,10 +64,10 @@ def test_the_same_run_gives_the_same_file(tmp_path):
 
 def test_past_its_limits_it_keeps_the_best_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(contents, "MAX_ROWS", 3)
-    monkeypatch.setattr(contents, "MAX_PAGE_CHARACTERS", 50)
+    monkeypatch.setattr(records, "MAX_PAGE_CHARACTERS", 50)
     page = report(facts_run(tmp_path / "facts"))
-    assert block(page, "index")["name"] == ["Paris", "France", "Paris | France"]
-    assert "3 most probable of 10 facts" in page.body.text()
+    assert block(page, "index")["name"] == ["Paris", "France", ["Paris", "France"]]
+    assert "only the 3 most probable" in page.body.text() and "run has 10 facts" in page.body.text()
     assert "The text of 1 page is left out" in report(records_run(tmp_path / "records")).body.text()
 
 
