@@ -35,7 +35,8 @@ class Desk:
 
     def clear(self):
         shutil.rmtree(self._folder, ignore_errors=True)
-        shutil.copytree(ROOT / "examples", self._folder / "examples")
+        self._folder.mkdir()
+        subprocess.run([sys.executable, "-m", "knowitall", "examples"], cwd=self._folder, check=True)
         self._is_new = True
 
     def write(self, name, text):
