@@ -12,7 +12,19 @@ from knowitall import commands
 from runners.settings import hide_import_warning
 from schemas.errors import InputError, RunError
 
-_ORDER = ("discover", "index", "extract", "train", "add", "rescore", "show", "explain", "report", "review")
+_ORDER = (
+    "discover",
+    "index",
+    "extract",
+    "draft",
+    "train",
+    "add",
+    "rescore",
+    "show",
+    "explain",
+    "report",
+    "review",
+)
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -6,13 +6,20 @@ from knowitall import options
 
 
 def add_ontology_options(parser: argparse.ArgumentParser, *, trained: bool) -> None:
-    parser.add_argument("ontology", metavar="ONTOLOGY.yaml", help="what a record is, and how to know one")
+    parser.add_argument(
+        "ontology", nargs="?", metavar="ONTOLOGY.yaml", help="what a record is, and how to know one"
+    )
+    text = "in place of an ontology: what a record has, as in title,author,price:price"
+    parser.add_argument("--fields", metavar="NAME[:TYPE],...", help=text)
+    text = "what a record of these fields is, such as Book"
+    parser.add_argument("--class", dest="class_name", metavar="NAME", help=text)
     if trained:
         parser.add_argument("--model", metavar="MODEL", help="a folder that 'knowitall train' wrote")
         text = "learn nothing from the formatting of a page or a site"
         parser.add_argument("--no-induction", dest="induce", action="store_false", help=text)
     add_functions_option(parser)
     options.add_model_option(parser)
+    options.add_models_option(parser)
     options.add_corpus_options(parser)
 
 

@@ -3,18 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from beam_pipelines.run.inputs import list_inputs
-from knowitall.jobs.ontology_files import load_ontology
+from knowitall.jobs.ontology_files import CheckedOntology
 from knowitall.results.text import counted, heading, print_table
-from knowitall.terminal import printable
+from knowitall.terminal import printable, progress_display
 from schemas.corpus import Page, ReadOptions, Reject
 from schemas.errors import InputError
 from schemas.user_files import did_you_mean
 from transforms.corpus.formats import read_slice
 from transforms.corpus.listing import pack
 from transforms.language.model import find_model
+from transforms.models.hub import find_embedder
 from transforms.records import batches
 from transforms.records.attributes import Candidate, Pool
 from transforms.records.entities import check_entity_labels
@@ -28,14 +28,17 @@ from transforms.records.view import NOWHERE
 _OVERLAPPING_SHOWN = 3
 
 
-def prepare(ontology: str, functions: str | None, model: str | None, spacy_model: str | None) -> Extractor:
-    checked = load_ontology(Path(ontology), Path(functions) if functions else None)
+def prepare(
+    checked: CheckedOntology, model: str | None, spacy_model: str | None, models: str | None
+) -> Extractor:
     extractor = checked.extractor
     if model:
         extractor.use_model(*read_model(model, checked.ontology))
     if extractor.entity_labels:
         extractor.spacy_model = find_model(spacy_model)
         check_entity_labels(extractor.entity_labels, extractor.spacy_model)
+    if extractor.needs_encoder:
+        extractor.embedder = find_embedder(models, progress_display(quiet=False).note)
     return extractor
 
 

@@ -6,11 +6,20 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 MAX_VALUE_TOKENS = 100
+MAX_PASSAGE_CHARACTERS = 200_000
 MAX_MEMBERS = 30
+"""Of a record that is one of many on its page."""
+MAX_VALUES = 1_000
+MAX_ATTRIBUTES = 100
+DEFAULT_TOKENS = 40
+DEFAULT_CLASS = "Record"
+"""For a list of fields that does not say what they are of."""
 # For evidence that states neither figure, and so would otherwise count for nothing.
 DEFAULT_PRECISION = 0.8
 
-ValueType = Literal["text", "number", "price", "quantity", "phone", "email", "url", "time", "date"]
+ValueType = Literal[
+    "text", "passage", "number", "price", "quantity", "phone", "email", "url", "image", "time", "date"
+]
 
 
 def _share(value: object) -> object:
@@ -40,9 +49,9 @@ def _cardinality(value: object) -> object:
     if not written:
         raise ValueError(f"'{value}' is not a cardinality. Write 1, 0..1, 1..3 or 0..*")
     least = int(written[1])
-    most = MAX_MEMBERS if written[2] in ("*", "n") else int(written[2] or least)
-    if not (least <= most and 1 <= most <= MAX_MEMBERS):
-        raise ValueError(f"the upper bound must be from 1 to {MAX_MEMBERS}, and no less than the lower one")
+    most = MAX_VALUES if written[2] in ("*", "n") else int(written[2] or least)
+    if not (least <= most and 1 <= most <= MAX_VALUES):
+        raise ValueError(f"the upper bound must be from 1 to {MAX_VALUES}, and no less than the lower one")
     return f"{least}..{most}"
 
 
@@ -112,8 +121,12 @@ class Test(_Named):
     """Elements to look through for `hint` (3), or tokens for `below` and `above` (100)."""
     header: str | None = None
     """A token pattern found in the header of the value's table cell, or in its <dt>."""
+    site_wide: bool = False
+    """The same text stands in this place on most pages of the site."""
     link: Literal["mailto", "tel"] | None = None
     """The value is the target of such a link."""
+    address_of: str | None = None
+    """A CSS selector for a link or a picture whose href or src is the value."""
     markup: Texts = []
     """Places in JSON-LD, microdata or meta tags that give the value, such as Product.offers.price."""
     url: str | None = None
@@ -188,6 +201,8 @@ class RecordEvidence(RecordTest, _Weighed):
 
 class AttributeSpec(_Part):
     type: ValueType = "text"
+    description: str | None = Field(None, max_length=1_000)
+    """What it is, in a few words. Evidence is derived from it and from the attribute's name."""
     cardinality: Cardinality = "0..1"
     """How many values a record has: 1, 0..1, 1..3 or 0..*."""
     prior: Prior = 0.01
@@ -202,7 +217,7 @@ class AttributeSpec(_Part):
     """A time with no am or pm and an hour below this is in the afternoon."""
     learn: bool = True
     """False if train should keep the written figures, as when the labels are incomplete."""
-    max_tokens: int = Field(40, ge=1, le=MAX_VALUE_TOKENS)
+    max_tokens: int = Field(DEFAULT_TOKENS, ge=1, le=MAX_VALUE_TOKENS)
     max_lines: int = Field(1, ge=1, le=MAX_VALUE_TOKENS)
     transform: str | None = None
     """An expression that gives the value to store."""
@@ -219,9 +234,9 @@ class ClassSpec(_Part):
         Annotated[
             AttributeSpec, BeforeValidator(_blank_is_empty, json_schema_input_type=AttributeSpec | None)
         ],
-    ] = Field(min_length=1, max_length=100)
-    per_page: Literal["one", "many"] = "many"
-    """With `one`, the page is about one record, whose values may stand anywhere on it."""
+    ] = Field(min_length=1, max_length=MAX_ATTRIBUTES)
+    per_page: Literal["one", "many", "auto"] = "many"
+    """With `one`, a page's one record may have values anywhere on it. `auto` decides page by page."""
     prior: Prior = 0.5
     """The probability of a group of values before class-level evidence. 0.5 is neutral."""
     min_probability: Prior = 0.5

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 MODEL_FILE = "model.json"
 CRF_FILE = "tagger.crfsuite"
 
@@ -35,6 +35,38 @@ class Estimates:
 
 
 @dataclass(frozen=True, slots=True)
+class Mark:
+    """Something that tells a slot from other text in such an element, such as the words before it."""
+
+    kind: str
+    text: str
+    weight: float
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """A place in a site's template: an element, and what bounds the value within it."""
+
+    path: str
+    left: str
+    right: str
+    quality: float
+    marks: tuple[Mark, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class SiteLesson:
+    """What one site's labelled pages showed of one attribute."""
+
+    site: str
+    attribute: str
+    slots: tuple[Slot, ...]
+    wrong_slots: tuple[Slot, ...]
+    coverage: float
+    """The share of the labelled values that the slots give."""
+
+
+@dataclass(frozen=True, slots=True)
 class TrainedModel:
     format: int
     ontology: str
@@ -45,3 +77,6 @@ class TrainedModel:
     """By Class.attribute, for the reading before formatting is induced."""
     second: dict[str, Estimates] = field(default_factory=dict)
     """By Class.attribute or Class, for the reading after."""
+    lessons: tuple[SiteLesson, ...] = ()
+    labels: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By Class.attribute, the words that stood before its values. They count on other sites too."""

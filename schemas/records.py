@@ -36,6 +36,7 @@ class Record:
     standalone: bool = False
     evidence: tuple[Share, ...] = ()
     """The class-level evidence."""
+    row_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,3 +47,4 @@ class PageText:
     site: str
     title: str
     text: str
+    row_id: str | None = None

@@ -13,7 +13,6 @@ from schemas.errors import InputError
 from schemas.ontology_model import MODEL_FORMAT, TrainedModel
 from transforms.records.alignment import Labels
 from transforms.records.batches import in_batches, one_per_url, site_key
-from transforms.records.estimation import MIN_EXAMPLES
 from transforms.records.loading import ExtractorSource, digest_of_tagger, load_extractor, write_model
 from transforms.records.tagger import Tagger, train_tagger
 from transforms.records.training import FOLDS, TaggedSequence, assign_folds, calibrate, tagged_sequences
@@ -122,10 +121,10 @@ def _train_taggers(run: Run, job: _Job, folder: str) -> None:
 def _examples(partition: int, job: _Job) -> Iterator[Any]:
     extractor, (labels, folds) = load_extractor(job.source), job.labels()
     for page in one_per_url(job.stored.pages.read(partition)):
-        reading = extractor.open(page) if isinstance(page, Page) else page
+        reading = extractor.open([page])[0] if isinstance(page, Page) else page
         if isinstance(reading, Reject):
             yield reading
-        elif any(attribute.asks_classifier for attribute in extractor.attributes):
+        elif labels[reading.view.page.url].is_whole and any(a.asks_classifier for a in extractor.attributes):
             url = reading.view.page.url
             yield from tagged_sequences(extractor, reading, labels[url], folds[url])
 
@@ -142,12 +141,10 @@ def _weigh(run: Run, job: _Job, tests_digest: str, folder: str) -> Any:
     with run.launcher.pipeline("figures") as pipeline:
         _ = pipeline | Spread([run.path]) | beam.Map(_fit, job, tests_digest, result)
     counts = files.read_json(result)
-    if not counts["attributes_trained"]:
+    if not (counts["values_found"] or counts["attributes_trained"]):
         raise InputError(
-            f"--gold: no attribute has {MIN_EXAMPLES} labelled values among its candidates, so nothing "
-            f"was learned. {counts['values_found']:,} values were found on their pages and "
-            f"{counts['values_not_found']:,} were not. "
-            "Label more pages, and spell each value as the page prints it."
+            f"--gold: none of its {counts['values_not_found']:,} values stands on its page, so nothing was "
+            "learned. Spell each value as the page prints it."
         )
     return counts
 
@@ -161,7 +158,10 @@ def _fit(model_folder: str, job: _Job, tests_digest: str, result: str) -> None:
     taggers = {url: by_fold[fold] for url, fold in folds.items() if final}
     pages = (page for page in one_per_url(job.stored.pages) if isinstance(page, Page))
     fitted = calibrate(load_extractor(job.source), in_batches(pages, job.stored.large_sites), labels, taggers)
-    if fitted.first:
-        model = TrainedModel(MODEL_FORMAT, tests_digest, digest_of_tagger(final), fitted.first, fitted.second)
-        write_model(model_folder, model, final)
-    files.write_json(result, {**fitted.counts, "attributes_trained": len(fitted.first)})
+    trained = {*fitted.first, *(lesson.attribute for lesson in fitted.lessons)}
+    if trained or fitted.counts["values_found"]:
+        figures = (fitted.first, fitted.second, fitted.lessons, fitted.labels)
+        write_model(
+            model_folder, TrainedModel(MODEL_FORMAT, tests_digest, digest_of_tagger(final), *figures), final
+        )
+    files.write_json(result, {**fitted.counts, "attributes_trained": len(trained)})

@@ -6,7 +6,7 @@ from knowitall.ontology_options import add_ontology_options
 
 
 def register(subparsers: options.Subparsers) -> None:
-    summary = "Extract the records that an ontology describes from pages of any site."
+    summary = "Extract the records that a few field names or an ontology describe, from pages of any site."
     parser = options.add_command(subparsers, "extract", summary, run)
     parser.add_argument("--out", required=True, metavar="RUN", help="the folder to write, or to resume")
     add_ontology_options(parser, trained=True)
@@ -23,6 +23,8 @@ def run(args: argparse.Namespace) -> None:
         args.ontology,
         out=args.out,
         corpus=args.corpus,
+        fields=args.fields,
+        class_name=args.class_name,
         model=args.model,
         functions=args.functions,
         induce=args.induce,
@@ -30,6 +32,7 @@ def run(args: argparse.Namespace) -> None:
         read=options.read_options(args),
         runner=options.runner_settings(args),
         spacy_model=args.spacy_model,
+        models=args.models,
         progress=progress_display(args.quiet),
     )
     print_summary(args.out)

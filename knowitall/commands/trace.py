@@ -19,8 +19,10 @@ def register(subparsers: options.Subparsers) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from knowitall import tracing
+    from knowitall.jobs.ontology_files import choose_ontology
 
-    extractor = tracing.prepare(args.ontology, args.functions, args.model, args.spacy_model)
+    checked = choose_ontology(args.ontology, args.fields, args.class_name, args.model, args.functions)
+    extractor = tracing.prepare(checked, args.model, args.spacy_model, args.models)
     reading = tracing.read_one(
         extractor, args.corpus, options.read_options(args), args.url, induce=args.induce
     )

@@ -7,10 +7,10 @@ from knowitall.ontology_options import add_ontology_options
 
 
 def register(subparsers: options.Subparsers) -> None:
-    summary = "Learn an ontology's figures and its classifier from labelled pages."
+    summary = "Learn from labelled pages, or from the corrections made to a run."
     parser = options.add_command(subparsers, "train", summary, run)
-    text = "the records that each page has: JSON Lines, or a sheet with a url column"
-    parser.add_argument("--gold", required=True, metavar="GOLD.jsonl", help=text)
+    text = "the records that each page has: JSON Lines, a sheet with a url column, or a run that was reviewed"
+    parser.add_argument("--gold", required=True, metavar="GOLD", help=text)
     parser.add_argument("--out", required=True, metavar="MODEL", help="the folder to write, or to resume")
     add_ontology_options(parser, trained=False)
     add_fetch_options(parser)
@@ -28,15 +28,16 @@ def run(args: argparse.Namespace) -> None:
         gold=args.gold,
         out=args.out,
         corpus=args.corpus,
+        fields=args.fields,
+        class_name=args.class_name,
         functions=args.functions,
         fetch=fetch_settings(args),
         read=options.read_options(args),
         runner=options.runner_settings(args),
         spacy_model=args.spacy_model,
+        models=args.models,
         progress=progress_display(args.quiet),
     )
     print_model(args.out)
     print_summary(args.out)
-    print(
-        f"Next: knowitall extract {shlex.quote(args.ontology)} --model {shlex.quote(args.out)} --corpus ..."
-    )
+    print(f"Next: knowitall extract --model {shlex.quote(args.out)} --corpus ... --out RUN")

@@ -1,19 +1,29 @@
 """Reading an ontology's file with all that it names, and checking it before any work begins."""
 
-from collections.abc import Iterator
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from knowitall.drafting.field_list import from_fields
+from knowitall.jobs.paths import PathLike
 from knowitall.results.facts import read_facts
+from knowitall.results.folder import Folder
 from knowitall.results.run import open_results
 from knowitall.selection import ACCEPTED
 from schemas.errors import InputError
 from schemas.ontology import Ontology, OntologyError, WordList
 from schemas.sheets import read_name_list
-from schemas.user_files import YamlFile, did_you_mean, read_text, read_yaml
+from schemas.user_files import YamlFile, did_you_mean, read_text, read_yaml_or_dict
 from transforms.records.expressions import Functions, load_functions
 from transforms.records.extractor import Extractor
+
+ONTOLOGY_FILE = "ontology.json"
+
+OntologySource = PathLike | Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -24,14 +34,44 @@ class CheckedOntology:
     extractor: Extractor
 
 
-def load_ontology(path: Path, functions: Path | None = None) -> CheckedOntology:
-    file = read_yaml(path)
+def choose_ontology(
+    ontology: OntologySource | None,
+    fields: str | Sequence[str] | None,
+    class_name: str | None,
+    stored_in: PathLike | None,
+    functions: PathLike | None,
+) -> CheckedOntology:
+    """The one that is given or that fields describe, or else the copy that a run or a model holds."""
+    code = Path(functions) if functions else None
+    if ontology is not None and fields is not None:
+        raise InputError("Give an ontology or --fields, and not both.")
+    if class_name and fields is None:
+        raise InputError("--class says what --fields are of. Give those too, or leave it out.")
+    if fields is not None:
+        return load_ontology(from_fields(fields, class_name).as_ontology(), code)
+    if ontology is not None:
+        return load_ontology(ontology, code)
+    stored = Folder(os.fspath(stored_in)).read_bytes(f"state/{ONTOLOGY_FILE}") if stored_in else None
+    if not stored:
+        raise InputError(
+            "Say what to extract: give an ontology, or fields as in --fields title,author,price:price."
+        )
+    parsed = YamlFile(Path(ONTOLOGY_FILE), json.loads(stored), None)
+    return _checked(parsed, parsed.validate(Ontology), code)
+
+
+def load_ontology(source: OntologySource, functions: Path | None = None) -> CheckedOntology:
+    file = read_yaml_or_dict(source, "ontology")
     ontology = file.validate(Ontology)
     for name, words in ontology.lists.items():
         with _placed(file, "lists", name):
             ontology.lists[name] = WordList(
-                words=_words(words, path.parent), case_sensitive=words.case_sensitive
+                words=_words(words, file.path.parent), case_sensitive=words.case_sensitive
             )
+    return _checked(file, ontology, functions)
+
+
+def _checked(file: YamlFile, ontology: Ontology, functions: Path | None) -> CheckedOntology:
     source = read_text(functions) if functions else ""
     with _placed(file):
         return CheckedOntology(ontology, source, Extractor(ontology, _functions(source, functions)))
@@ -89,7 +129,7 @@ def _words_of_run(words: WordList, path: str) -> list[str]:
     folder, manifest = open_results(path)
     if manifest.job != "discover":
         raise InputError(f"{path} holds the output of '{manifest.job}'. Name a discover run.")
-    facts = read_facts(folder, detailed=True)
+    facts = read_facts(folder)
     facts = facts.filter(pc.equal(pc.list_value_length(facts["arguments"]), 1))
     classes = sorted(pc.unique(facts["predicate"]).to_pylist())
     wanted = words.predicate or (classes[0] if len(classes) == 1 else "")

@@ -2,14 +2,14 @@
 
 import html
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from schemas.labels import LabelledRecord
 from schemas.ontology import MAX_VALUE_TOKENS
 from transforms.records.attributes import Candidate, Pool
 from transforms.records.extractor import Reading
-from transforms.records.page import Span, TokenPage, tokenize
+from transforms.records.page import SPACE, TAG, Span, TokenPage, tokenize
 from transforms.records.tags import BEGIN, INSIDE, OUTSIDE
 from transforms.records.values import squeezed
 from transforms.records.view import NOWHERE
@@ -24,6 +24,10 @@ class Labels:
     url: str
     records: Sequence[LabelledRecord]
     spans: Sequence[tuple[str, int, int]] = ()
+    wrong: Sequence[LabelledRecord] = ()
+    """Values that a person rejected."""
+    is_whole: bool = True
+    """Whether what is not labelled is known to be wrong."""
 
 
 @dataclass
@@ -33,6 +37,10 @@ class Alignment:
     """Each labelled span with its attribute's label. They do not overlap."""
     records: dict[tuple[str, str], set[int]] = field(default_factory=lambda: defaultdict(set))
     """By label and value, the numbers of the records that have it."""
+    mentions: dict[str, dict[Span, str]] = field(default_factory=dict)
+    """By label, every place of each value, though another attribute's value overlap it."""
+    wrong: dict[str, dict[Span, str]] = field(default_factory=dict)
+    is_whole: bool = True
     found: int = 0
     missing: int = 0
     _cores: set[tuple[Span, str]] = field(default_factory=set)
@@ -42,6 +50,11 @@ class Alignment:
         if candidate.start == NOWHERE or not self.page.printed(candidate.start, candidate.end):
             return (label, candidate.value.key) in self.records
         return (_core(self.page, candidate.start, candidate.end), label) in self._cores
+
+    def undecided(self, label: str, *, many: bool) -> Callable[[Span], bool]:
+        """Tells the spans of which the labels say nothing. A page's one value rules out all others."""
+        is_settled = self.is_whole or (not many and bool(self.mentions.get(label)))
+        return lambda span: not is_settled and span not in self.wrong.get(label, ())
 
     def are_one_record(self, members: Sequence[Candidate]) -> bool:
         return bool(
@@ -58,7 +71,7 @@ class Alignment:
 
 def align(reading: Reading, labels: Labels) -> Alignment:
     """Every mention of a labelled value counts as one. The pools must have been scored."""
-    page, result = reading.view.page, Alignment(reading.view.page)
+    page, result = reading.view.page, Alignment(reading.view.page, is_whole=labels.is_whole)
     index = _Spellings(page)
     claims: dict[tuple[Span, str], None] = {}
     for label, pool in reading.pools.items():
@@ -75,10 +88,25 @@ def align(reading: Reading, labels: Labels) -> Alignment:
             if spellings:
                 spans = given or _mentions(pool, spellings, [s for key in keys for s in by_value[key]], index)
                 claims |= {(span, label): None for span in spans if span[0] != NOWHERE}
+                places = {_whole_text(page, *span): str(number) for span in spans if span[0] != NOWHERE}
+                result.mentions.setdefault(label, {}).update(places)
                 result.found += bool(spans)
                 result.missing += not spans
+        rejected = [text for record in labels.wrong for text in record.get(name, ())]
+        result.wrong[label] = {
+            _whole_text(page, *span): text for text in rejected for span in index.find(text)
+        }
     _settle(result, list(claims), reading.pools)
     return result
+
+
+def _whole_text(page: TokenPage, start: int, end: int) -> Span:
+    """With the marks that end its element, such as an ellipsis, and without a colon before it."""
+    stop = end
+    while not page.gaps[stop] & (TAG | SPACE) and not page.tokens[stop][0].isalnum():
+        stop += 1
+    first, last = page.trim(start, stop if page.gaps[stop] & TAG and page.gaps[start] & TAG else end)
+    return (first, last) if first < last else (start, end)
 
 
 def _mentions(pool: Pool, spellings: Sequence[str], equal: list[Span], index: "_Spellings") -> list[Span]:

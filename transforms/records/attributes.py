@@ -1,14 +1,26 @@
 """An attribute, compiled, and its candidates on a page (the paper's section 3.1)."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from schemas.ontology import AttributeSpec, Evidence, Ontology, OntologyError
+from schemas.ontology import (
+    DEFAULT_TOKENS,
+    MAX_PASSAGE_CHARACTERS,
+    MAX_VALUE_TOKENS,
+    AttributeSpec,
+    Ontology,
+    OntologyError,
+    Test,
+)
 from schemas.records import Share
 from transforms.records.checks import Check, located
 from transforms.records.conditions import Scope
+from transforms.records.conditions.base import spans_of_type
+from transforms.records.derived import clues
+from transforms.records.derived.clues import Clues
+from transforms.records.derived.fields import is_derived
 from transforms.records.expressions import Expression, Functions
 from transforms.records.page import Span
 from transforms.records.patterns import PatternParser
@@ -27,6 +39,9 @@ class Attribute:
         self.name, self.label = name, f"{class_name}.{name}"
         self.spec = spec = ontology.classes[class_name].attributes[name]
         self.in_lattice = ontology.classes[class_name].per_page == "many"
+        self.is_derived = is_derived(spec)
+        self.prior_odds = logit(spec.prior)
+        self.max_tokens, self.max_lines = _limits(spec)
         self.least, self.most = map(int, spec.cardinality.split(".."))
         self.expressions: list[Expression] = []
         self.reader = ValueReader(spec, ontology, self._expression("transform", ("value", "text"), functions))
@@ -34,7 +49,7 @@ class Attribute:
         earlier = () if self.in_lattice else takewhile(name.__ne__, ontology.classes[class_name].attributes)
         landmarks = {each: f"{class_name}.{each}" for each in earlier}
         scope = Scope(self.label, spec, self.reader, parser, functions, self.expressions, landmarks)
-        evidence = spec.evidence or _default_evidence(name, spec)
+        evidence = spec.evidence
         self.evidence: list[Check] = []
         self.required: list[Check] = []
         for key, tests, checks in (
@@ -45,12 +60,20 @@ class Attribute:
                 with located(key, number):
                     checks.append(Check(test, scope))
         self.written = written_scorer(spec.prior, evidence)
+        if self.is_derived:
+            self.written = Scorer(spec.prior, (*self.written.weights, *clues.WEIGHTS))
+        self.linked = Check(Test(link="tel" if spec.type == "phone" else "mailto"), scope)
+        self.sure = {
+            check
+            for check, piece in zip(self.evidence, evidence, strict=True)
+            if (piece.precision or 0) >= 0.5
+        }
         self.proposers = [
             check
             for check, piece in zip(self.evidence, evidence, strict=True)
             if check.can_find and piece.propose and (piece.precision is None or piece.precision > spec.prior)
         ]
-        if not self.proposers:
+        if not (self.proposers or self.is_derived):
             raise OntologyError(
                 "no evidence says where to look. Add a piece with a condition such as 'pattern', 'typed' or "
                 "'follows', and a precision above the prior.",
@@ -76,29 +99,33 @@ class Attribute:
         return self.expressions[-1]
 
 
-def _default_evidence(name: str, spec: AttributeSpec) -> list[Evidence]:
-    """With none written, a value is known by its type, and by its attribute's name as a label."""
-    label = f'"{name.replace("_", " ").strip() or name}"'
-    evidence = [
-        Evidence(name="its label", follows=f'{label} ":"', precision=0.9, group="label"),
-        Evidence(name="its header", header=label, precision=0.9, group="label"),
-        Evidence(name="its markup", markup=[f"*.{name}"], precision=0.9, group="label"),
-    ]
-    if spec.type in ("email", "phone"):
-        evidence.append(Evidence(link="mailto" if spec.type == "email" else "tel", precision=0.95))
-    if spec.type not in ("text", "number"):
-        evidence.append(Evidence(typed=True, precision=0.8))
-    return [piece for piece in evidence if (piece.precision or 0) > spec.prior] or evidence
+def _limits(spec: AttributeSpec) -> tuple[int, int]:
+    """The most tokens and lines. Derived values end where their elements do, and so may be longer."""
+    tokens, lines = spec.max_tokens, spec.max_lines
+    if spec.type == "passage":
+        unbounded = MAX_PASSAGE_CHARACTERS // 4
+        return unbounded if tokens == DEFAULT_TOKENS else tokens, unbounded if lines == 1 else lines
+    if not spec.evidence and spec.type in ("text", "price"):
+        return MAX_VALUE_TOKENS if tokens == DEFAULT_TOKENS else tokens, 4 if lines == 1 else lines
+    return tokens, lines
 
 
 @dataclass(slots=True, eq=False)
 class Candidate(Mention):
     attribute: Attribute = field(kw_only=True)
     outcomes: list[Outcome] = field(default_factory=list)
+    clues: Clues = field(default_factory=dict)
+    """The derived evidence, which is the last of its outcomes."""
+    series: Hashable = None
+    """For an item of a list, where such lists stand in the page's tree."""
     confidence: float | None = None
     """The classifier's."""
     formatting: Share | None = None
     """What induced formatting adds, before the scorer's weight for it."""
+    slot: Share | None = None
+    """What its place in the site's template adds."""
+    rivals: tuple[Share, ...] = ()
+    """What other candidates have taken from it since it was scored."""
     log_odds: float = 0.0
     """As the lattice sees them: above 0 it is worth taking."""
     threshold: float = 0.0
@@ -107,6 +134,11 @@ class Candidate(Mention):
     @property
     def probability(self) -> float:
         return sigmoid(self.log_odds + self.threshold)
+
+    def lose(self, name: str, log_odds: float) -> None:
+        if log_odds > 0.005:
+            self.rivals += (Share(name, -log_odds),)
+            self.log_odds -= log_odds
 
 
 class Pool:
@@ -121,15 +153,48 @@ class Pool:
         self._known: dict[object, Candidate | None] = {}
         self._taken: set[Candidate] = set()
         self._judged = 0
+        self.is_taught = False
+        """Whether a slot that was labelled on this site holds a value here."""
+        self.has_sure_proposal = False
+        """Whether precise written evidence has found a value, so that none need be derived."""
 
     def propose(self, checks: Iterable[Check]) -> None:
         for check in checks:
             fresh = self._unseen(check.find(self.view))
             outcomes = check.outcomes(self.view, fresh)
-            self._admit([candidate for candidate, outcome in zip(fresh, outcomes, strict=True) if outcome])
+            matching = [candidate for candidate, outcome in zip(fresh, outcomes, strict=True) if outcome]
+            self.has_sure_proposal |= bool(matching) and check in self.attribute.sure
+            self._admit(matching)
 
     def add(self, spans: Iterable[Span]) -> None:
         self._admit(self._unseen(spans))
+
+    def candidate_at(self, place: Span | Mention) -> Candidate | None:
+        """It is added if it is new."""
+        if fresh := self._unseen([place]):
+            self._admit(fresh)
+        return self._known.get(_key(place))
+
+    def candidate_around(self, span: Span) -> Candidate | None:
+        """For a text that a person labelled, which may have more in it than its one date or amount."""
+        if (candidate := self.candidate_at(span)) or self.attribute.spec.type in ("text", "passage"):
+            return candidate
+        page, reader = self.view.page, self.attribute.reader
+        typed = spans_of_type(self.view, reader, self.attribute.spec.type)
+        inner = {
+            reader.read(page.printed(*each), page)
+            for each in typed
+            if span[0] <= each[0] < each[1] <= span[1]
+        }
+        if len(inner) != 1 or not (value := inner.pop()):
+            return None
+        return self.candidate_at(Mention(*span, page.printed(*span), value, page.container(*span)))
+
+    @property
+    def takes_many(self) -> bool:
+        """Whether the page may have several values."""
+        class_name = self.attribute.label.partition(".")[0]
+        return self.attribute.most > 1 or self.attribute.in_lattice or class_name in self.view.lists
 
     def judge(self) -> None:
         """Test the new candidates against all evidence."""
@@ -143,7 +208,7 @@ class Pool:
             fresh = [candidate for candidate, outcome in zip(fresh, outcomes, strict=True) if outcome != 0]
         columns = [check.outcomes(view, fresh) for check in attribute.evidence]
         for candidate, *row in zip(fresh, *columns, strict=True):
-            candidate.outcomes = row
+            candidate.outcomes = row + clues.outcomes(candidate.clues) if attribute.is_derived else row
         self.candidates[self._judged :] = fresh
         self._judged = len(self.candidates)
         self._note_confidence(fresh)
@@ -164,12 +229,15 @@ class Pool:
             candidate.log_odds = scorer.log_odds(candidate.outcomes, candidate.confidence) - threshold
             if candidate.formatting:
                 candidate.log_odds += scorer.formatting_weight * candidate.formatting.log_odds
+            if candidate.slot:
+                candidate.log_odds += candidate.slot.log_odds
+            candidate.rivals = ()
 
     def explain(self, candidate: Candidate) -> tuple[Share, ...]:
         terms = self.scorer.explain(candidate.outcomes, candidate.confidence)
         if induced := candidate.formatting:
             terms.append(Share(induced.name, induced.log_odds * self.scorer.formatting_weight))
-        return tuple(terms)
+        return (*terms, *filter(None, [candidate.slot]), *candidate.rivals)
 
     def refusal(self, span: Span) -> str | None:
         """Why a span could not be a candidate even if it were proposed."""
@@ -189,7 +257,7 @@ class Pool:
                     candidate.confidence = tags.confidence(label, candidate.start, candidate.end)
 
     def _admit(self, candidates: list[Candidate]) -> None:
-        cost = len(self.attribute.evidence) + len(self.attribute.required)
+        cost = len(self.attribute.evidence) + len(self.attribute.required) + 10 * self.attribute.is_derived
         for candidate in candidates:
             if not self.view.budgets.testing.spend(cost):
                 break
@@ -199,7 +267,7 @@ class Pool:
     def _unseen(self, places: Iterable[Span | Mention]) -> list[Candidate]:
         fresh: dict[Candidate, None] = {}
         for place in places:
-            key = place if isinstance(place, tuple) else (place.start, place.item, place.value)
+            key = _key(place)
             if key not in self._known:
                 if not self.view.budgets.testing.spend(1):
                     break
@@ -216,12 +284,20 @@ class Pool:
         start, end = place
         if start >= end:
             return None
-        if end - start > attribute.spec.max_tokens:
+        if end - start > attribute.max_tokens:
             self.refused[place] = "it is longer than max_tokens"
-        elif page.lines[end - 1] - page.lines[start] >= attribute.spec.max_lines:
+        elif page.lines[end - 1] - page.lines[start] >= attribute.max_lines:
             self.refused[place] = "it has more lines than max_lines"
         elif value := attribute.reader.read(text := page.printed(start, end), page):
             return Candidate(start, end, text, value, page.container(start, end), attribute=attribute)
         else:
             self.refused[place] = f"it cannot be read as {attribute.spec.type}"
         return None
+
+
+def _key(place: Span | Mention) -> object:
+    return (
+        place
+        if isinstance(place, tuple)
+        else (place.start, place.end, place.item, place.element, place.value)
+    )

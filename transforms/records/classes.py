@@ -211,6 +211,9 @@ class RecordClass:
         self.written = written_scorer(self.spec.prior, self.spec.evidence)
         self.needed = [attribute for attribute in self.attributes.values() if attribute.least]
 
+    def has_many(self, view: PageView) -> bool:
+        return self.spec.per_page == "many" or (self.spec.per_page == "auto" and self.name in view.lists)
+
     def lacks(self, members: Members) -> Attribute | None:
         """An attribute of which the group has too few values."""
         for attribute in self.needed:

@@ -10,6 +10,7 @@ from schemas.ontology import OntologyError
 from transforms.records.page import Span, TokenPage
 
 _HINT_ATTRIBUTES = ("class", "id", "itemprop", "data-test", "data-testid")
+_ADDRESS_ATTRIBUTES = ("href", "data-src", "data-lazy-src", "data-original", "src", "srcset", "data-srcset")
 _MAX_HINT_CHARACTERS = 300
 _MAX_COLUMN_SPAN = 50
 _MAX_CELL_DEPTH = 8
@@ -68,6 +69,19 @@ class Layout:
             self._hints[element] = names[:_MAX_HINT_CHARACTERS]
         return self._hints[element]
 
+    @cached_property
+    def hints(self) -> list[str]:
+        return [*map(self.hint, range(len(self._page.tags)))]
+
+    def address(self, element: int) -> str:
+        """Where a link leads, or a picture comes from. One that loads late has a stand-in as its src."""
+        attributes = self._page.nodes[element].attributes
+        for key in _ADDRESS_ATTRIBUTES:
+            written = (attributes.get(key) or "").strip()
+            if written and not written.startswith(("data:", "#")):
+                return written.split()[0].rstrip(",") if key.endswith("srcset") else written
+        return ""
+
     def style(self, element: int) -> str:
         """An element's first class, without the numbers that tell one record from the next."""
         if element not in self._styles:
@@ -78,6 +92,13 @@ class Layout:
     @cached_property
     def _numbers(self) -> dict[int, int]:
         return {node.mem_id: element for element, node in enumerate(self._page.nodes)}
+
+    @cached_property
+    def by_tag(self) -> dict[str, list[int]]:
+        elements = defaultdict(list)
+        for element, tag in enumerate(self._page.tags):
+            elements[tag].append(element)
+        return dict(elements)
 
     @cached_property
     def ordinals(self) -> list[int]:

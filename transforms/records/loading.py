@@ -28,13 +28,14 @@ class ExtractorSource:
     """Python source."""
     model: str = ""
     spacy_model: str = ""
+    embedder: str = ""
 
 
 @lru_cache(maxsize=2)
 def load_extractor(source: ExtractorSource) -> Extractor:
     ontology = Ontology.model_validate_json(files.read_bytes(source.ontology))
     extractor = Extractor(ontology, load_functions(source.functions))
-    extractor.spacy_model = source.spacy_model
+    extractor.spacy_model, extractor.embedder = source.spacy_model, source.embedder
     if source.model:
         extractor.use_model(*read_model(source.model, ontology))
     return extractor

@@ -1,12 +1,9 @@
-"""How quantities, phone numbers, addresses and times are printed. Every repeat here is bounded."""
+"""How phone numbers, addresses and times are printed. Every repeat here is bounded."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from transforms.values.pages import DATE, NUMBER
-
-UNIT = r"[°µ]?[^\W\d]{1,25}(?:(?:\^|\*\*)?[23])?(?: ?/ ?[^\W\d]{1,25}(?:(?:\^|\*\*)?[23])?)?"
-_UNIT_AFTER = re.compile(rf"[ -]?({UNIT}|''|[^\w\s])")
+from transforms.values.pages import FRACTION, NUMBER
 
 _AT = r"(?: ?@ ?| ?[\[({<] ?(?:at|@) ?[\])}>] ?| [-_]?at[-_]? )"
 _DOT = r"(?:\.| ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| [-_]?dot[-_]? )"
@@ -19,7 +16,7 @@ _EMAIL = re.compile(
     re.IGNORECASE,
 )
 _PHONE = re.compile(
-    r"(?<![\w+$£€.,/-])(?=(?:[-+(). /–]{0,3}\d){7})"
+    r"(?=[\d(+])(?:(?<![\w+$£€.,/-])|(?<=[^\W\d])(?=[(+]))(?=(?:[-+(). /–]{0,3}\d){7})"
     r"(?:\(?\+ ?\d{1,3}\)?[ .-]{0,2}(?:\( ?0 ?\) ?)?)?(?:1[ .-]?)?"
     r"(?:\( ?\d{1,5} ?\)[ .-]{0,3})?(?:\d{3}[ .-]\d{3}[ .-]\d{4}|(?<=\) )\d{3}[ .-]\d{4}"
     r"|\d{1,12}(?:(?:[ ./–-]| - )\d{2,8}){0,5})(?![\d@])"
@@ -31,13 +28,16 @@ _TIME = re.compile(
     r"|(?:12(?::00)? ?)?noon\b|midnight\b)",
     re.IGNORECASE,
 )
-FINDERS = {"number": NUMBER, "email": _EMAIL, "phone": _PHONE, "url": URL, "time": _TIME, "date": DATE}
+_DATES = re.compile(
+    r"(?:\d\d?[./]\d\d?[./](?:19|20)\d\d|\d\d?[./](?:19|20)\d\d|(?:19|20)\d\d-[01]\d-[0-3]\d)(?:\D.{0,20})?"
+    r"|(?:19|20)\d\d ?[-–] ?(?:19|20)\d\d"
+)
+_NUMBER = re.compile(rf"(?<![\w.,/])(?:{FRACTION})|{NUMBER.pattern}")
+FINDERS = {"number": _NUMBER, "email": _EMAIL, "url": URL, "time": _TIME}
 
 
-def find_quantities(text: str, is_unit: Callable[[str], bool]) -> Iterator[tuple[int, int]]:
-    for number in NUMBER.finditer(text):
-        if (unit := _UNIT_AFTER.match(text, number.end())) and is_unit(unit[1]):
-            yield number.start(), unit.end()
+def find_phones(text: str) -> Iterator[tuple[int, int]]:
+    return (found.span() for found in _PHONE.finditer(text) if not _DATES.fullmatch(found[0]))
 
 
 def plain_email(text: str) -> str | None:

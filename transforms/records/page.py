@@ -5,8 +5,9 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
-from urllib.parse import unquote
+from urllib.parse import unquote, urljoin
 
 import numpy as np
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -43,6 +44,10 @@ def tokenize(text: str) -> list[str]:
     return _TOKEN.findall(text)
 
 
+def _opens_amount(token: str) -> bool:
+    return token.isdigit() or token in "$€£¥"
+
+
 @dataclass(frozen=True, slots=True)
 class Link:
     scheme: str
@@ -59,6 +64,7 @@ class TokenPage:
     site: str
     title: str
     text: str = ""
+    row_id: str | None = None
     source: str = ""
     tree: LexborHTMLParser | None = None
     links: list[Link] = field(default_factory=list)
@@ -78,6 +84,15 @@ class TokenPage:
     lasts: list[int] = field(default_factory=list)
     """One past each element's last token."""
 
+    @cached_property
+    def base(self) -> str:
+        """What relative links are relative to."""
+        stated = self.tree.css_first("base[href]") if self.tree else None
+        try:
+            return urljoin(self.url, (stated.attrs.get("href") or "").strip()) if stated else self.url
+        except ValueError:
+            return self.url
+
     def printed(self, start: int, end: int) -> str:
         return self.text[self.starts[start] : self.ends[end - 1]]
 
@@ -87,7 +102,7 @@ class TokenPage:
         while start < end and tokens[end - 1] in SEPARATORS:
             end -= 1
         while start < end and tokens[start] in SEPARATORS:
-            if tokens[start] == "-" and not self.gaps[start + 1] and tokens[start + 1].isdigit():
+            if tokens[start] == "-" and not self.gaps[start + 1] and _opens_amount(tokens[start + 1]):
                 break
             start += 1
         return start, end
@@ -122,7 +137,7 @@ class TokenPage:
 
 def read_page(page: Page) -> TokenPage:
     """Raises PageTooLarge or NestedTooDeeply past the limits."""
-    result = TokenPage(page.url, page.site, page.title.strip())
+    result = TokenPage(page.url, page.site, page.title.strip(), row_id=page.row_id)
     if page.html is None:
         # Plain text is kept as it is, so that offsets into the input hold.
         result.text = page.text.replace(ANCHOR, " ")

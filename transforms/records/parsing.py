@@ -1,9 +1,10 @@
 """From scored candidates to the records of a page (the paper's section 3.4)."""
 
 import math
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from schemas.records import Share
 from transforms.records.attributes import Candidate, Pool
@@ -11,7 +12,9 @@ from transforms.records.classes import Members, RecordClass, Surroundings
 from transforms.records.instances import Grader, Instance, InstanceSearch, member_score
 from transforms.records.lattice import Background, Node, best_path
 from transforms.records.probability import log_probability, logit
+from transforms.records.rivals import prefer_visible, weigh_rivals
 from transforms.records.scoring import Scorer
+from transforms.records.teaching import TAUGHT
 from transforms.records.view import NOWHERE, PageView
 
 # Equation 4 is indifferent to how values are grouped. These break ties: for one record rather than its
@@ -20,6 +23,7 @@ _RECORD_COST = 0.02
 _SPREAD_COST = 0.002
 _HOPELESS = logit(0.001)
 _VALUES_TRIED = 200
+_CARD_LEVELS = 8
 
 ClassFormatting = Callable[[Members, Surroundings], Share | None]
 
@@ -49,13 +53,15 @@ def parse_page(
     scorers: Mapping[str, Scorer],
     formatting: Mapping[str, ClassFormatting],
 ) -> Parse:
+    _weigh_rivals(view, classes, pools)
     by_class = {
         record_class: [
             c for attribute in record_class.attributes.values() for c in pools[attribute.label].candidates
         ]
         for record_class in classes
     }
-    many = [record_class for record_class in classes if record_class.spec.per_page == "many"]
+    many = [record_class for record_class in classes if record_class.has_many(view)]
+    in_cards = {each: _take_cards(view, view.cards.get(each.name, ()), by_class[each]) for each in many}
     likely, background = likely_candidates(view, (c for each in many for c in by_class[each]))
     around, parse = Surroundings(view, likely), Parse()
     graders = {
@@ -82,10 +88,36 @@ def parse_page(
             parse.alone.append(node.content)
     for record_class in classes:
         if record_class in many:
+            for candidates in in_cards[record_class]:
+                _add_only_record(parse, graders[record_class], candidates)
+            _add_addresses(parse, graders[record_class], by_class[record_class])
             _add_stated(parse, graders[record_class], by_class[record_class])
         else:
             _add_only_record(parse, graders[record_class], by_class[record_class])
     return parse
+
+
+def _weigh_rivals(view: PageView, classes: Sequence[RecordClass], pools: Mapping[str, Pool]) -> None:
+    for record_class in classes:
+        in_list = record_class.has_many(view)
+        least = 0.0 if in_list else logit(record_class.spec.min_probability)
+        for pool in (pools[attribute.label] for attribute in record_class.attributes.values()):
+            prefer_visible(pool, least, in_list=in_list)
+            if pool.attribute.is_derived and not (in_list or pool.has_sure_proposal):
+                weigh_rivals(pool, least)
+
+
+def _take_cards(view: PageView, cards: Sequence[int], candidates: list[Candidate]) -> list[list[Candidate]]:
+    """Move the candidates that lie in a card to a list for that card."""
+    page, rest = view.page, list[Candidate]()
+    found: list[list[Candidate]] = [[] for _ in cards]
+    for c in candidates if cards else ():
+        number = bisect_right(cards, c.element) - 1
+        is_inside = number >= 0 and cards[number] in page.ancestors(c.element, len(page.tags))
+        (found[number] if is_inside else rest).append(c)
+    if cards:
+        candidates[:] = rest
+    return found
 
 
 def _in_order(members: Iterable[Candidate]) -> tuple[Candidate, ...]:
@@ -95,6 +127,9 @@ def _in_order(members: Iterable[Candidate]) -> tuple[Candidate, ...]:
 def _collide(one: Candidate, other: Candidate) -> bool:
     """Whether they overlap. A value may lie within one of another attribute, as a price does in a heading."""
     if one.end <= other.start or other.end <= one.start:
+        return False
+    # Labelled pages may show that one text holds two attributes.
+    if one.attribute is not other.attribute and all(c.slot and c.slot.name == TAUGHT for c in (one, other)):
         return False
     is_nested = (one.start - other.start) * (one.end - other.end) <= 0
     return (
@@ -131,18 +166,22 @@ def _record(grader: Grader, members: Sequence[Candidate]) -> Instance | None:
 
 
 def _add_only_record(parse: Parse, grader: Grader, candidates: Sequence[Candidate]) -> None:
-    """The page has one record, so distance counts for nothing and each attribute takes its best value."""
+    """A page or a card has one record, so each attribute takes its best value, however far off."""
     least = logit(grader.record_class.spec.min_probability)
     ranked = sorted(
-        (c for c in candidates if c.log_odds >= least), key=lambda c: (-c.log_odds, c.start, -c.end)
+        (c for c in candidates if c.log_odds >= least),
+        key=lambda c: (not c.attribute.evidence, -c.log_odds, c.start, -c.end),
     )
+    attributes = grader.record_class.attributes.values()
     best: dict[tuple[str, str], Candidate] = {}
     for candidate in ranked:
         key = (candidate.attribute.name, candidate.value.key)
         # A mention that is printed has offsets, so it stands for one in markup unless it is much less likely.
         if key not in best or (best[key].start == NOWHERE != candidate.start and candidate.log_odds > 0):
             best[key] = candidate
-    members = _fill(grader, [], list(best.values())[:_VALUES_TRIED])
+    members = _fill(
+        grader, [], list(best.values())[: _VALUES_TRIED + sum(a.most for a in attributes if a.most > 1)]
+    )
     if record := _record(grader, members):
         parse.records.append(record)
         parse.considered.append(record)
@@ -150,11 +189,41 @@ def _add_only_record(parse: Parse, grader: Grader, candidates: Sequence[Candidat
         parse.alone += (member for member in members if member.log_odds + member.attribute.log_alone > 0)
 
 
+def _add_addresses(parse: Parse, grader: Grader, candidates: Sequence[Candidate]) -> None:
+    """A link or a picture goes to the record in whose element it lies: the widest that holds no other."""
+    page, record_class = grader.around.view.page, grader.record_class
+    addresses = [c for c in candidates if c.start == NOWHERE != c.element and c.log_odds > 0]
+    if not addresses:
+        return
+    # With its link, a value that stood alone is a record.
+    lone = [c for c in parse.alone if c.attribute in record_class.attributes.values()]
+    own = [record for record in parse.records if record.record_class is record_class]
+    groups = [*(record.members for record in own), *((candidate,) for candidate in lone)]
+    holders: dict[int, list[int]] = defaultdict(list)
+    for number, members in enumerate(groups):
+        for element in page.ancestors(grader.around.container(members), _CARD_LEVELS):
+            holders[element].append(number)
+    given: dict[int, list[Candidate]] = defaultdict(list)
+    for c in sorted(addresses, key=lambda c: (-c.log_odds, c.element)):
+        around = next((holders[e] for e in page.ancestors(c.element, _CARD_LEVELS) if e in holders), [])
+        if len(around) == 1:
+            given[around[0]].append(c)
+        elif len(record_class.attributes) == 1:
+            parse.alone.append(c)
+    for number, offered in given.items():
+        members = _in_order(_fill(grader, groups[number], offered[:_VALUES_TRIED]))
+        if number < len(own):
+            parse.records[parse.records.index(own[number])] = replace(own[number], members=members)
+        elif len(members) > 1 and (record := _record(grader, members)):
+            parse.alone.remove(groups[number][0])
+            parse.records.append(record)
+
+
 def _add_stated(parse: Parse, grader: Grader, candidates: Sequence[Candidate]) -> None:
     """Values that only markup gives complete the record that their item is about, or make a new one."""
     items: dict[int, list[Candidate]] = defaultdict(list)
     for candidate in sorted((c for c in candidates if c.start == NOWHERE), key=lambda c: -c.log_odds):
-        if candidate.log_odds > 0:
+        if candidate.log_odds > 0 and candidate.element == NOWHERE:
             items[candidate.item].append(candidate)
 
     def key(candidate: Candidate) -> tuple[str, str]:

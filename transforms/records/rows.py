@@ -14,7 +14,7 @@ from transforms.records.view import NOWHERE
 
 def page_text(reading: Reading) -> PageText:
     page = reading.view.page
-    return PageText(page.url, page.site, page.title, page.text)
+    return PageText(page.url, page.site, page.title, page.text, page.row_id)
 
 
 def page_records(reading: Reading) -> list[Record]:
@@ -53,9 +53,9 @@ def _record(
     standalone: bool,
     evidence: tuple[Share, ...],
 ) -> Record:
-    url = reading.view.page.url
+    url, row_id = reading.view.page.url, reading.view.page.row_id
     record_id = content_id(url, name, *(f"{a.name}\t{a.value}\t{a.start}" for a in attributes))
-    return Record(record_id, url, name, probability, tuple(attributes), standalone, evidence)
+    return Record(record_id, url, name, probability, tuple(attributes), standalone, evidence, row_id)
 
 
 def _stated_currencies(reading: Reading) -> dict[tuple[str, str], str]:

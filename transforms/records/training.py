@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from schemas.corpus import Page
 from schemas.identity import hash64
-from schemas.ontology_model import Estimates
+from schemas.ontology_model import Estimates, SiteLesson
 from transforms.records.alignment import Alignment, Labels, align
 from transforms.records.estimation import Observation, estimate
 from transforms.records.extractor import Extractor, Reading
 from transforms.records.features import sequences
+from transforms.records.lessons import learn_labels, learn_lessons
 from transforms.records.scoring import trained_scorer
 from transforms.records.tagger import Tagger
 from transforms.records.tags import OUTSIDE
@@ -60,6 +61,8 @@ def tagged_sequences(
 class Calibration:
     first: dict[str, Estimates]
     second: dict[str, Estimates]
+    lessons: tuple[SiteLesson, ...]
+    labels: dict[str, tuple[str, ...]]
     counts: dict[str, int]
 
 
@@ -73,7 +76,7 @@ def calibrate(
     groups: list[list[tuple[Reading, Alignment]]] = []
     for pages in sites:
         groups.append([])
-        for reading in map(extractor.open, pages):
+        for reading in extractor.open(pages):
             if isinstance(reading, Reading):
                 url = reading.view.page.url
                 for pool in reading.pools.values():
@@ -81,27 +84,30 @@ def calibrate(
                 groups[-1].append((reading, align(reading, labels[url])))
                 extractor.classify(reading, taggers.get(url))
     aligned = [pair for group in groups for pair in group]
-    first = _estimate_attributes(extractor, aligned)
+    whole = [pair for pair in aligned if pair[1].is_whole]
+    first = _estimate_attributes(extractor, whole)
     scorers = {label: trained_scorer(estimates) for label, estimates in first.items()}
     for group in groups:
         for reading, _ in group:
             extractor.parse(reading, scorers)
         extractor.induce([reading for reading, _ in group])
-    second = _estimate_attributes(extractor, aligned)
-    second |= _estimate_classes(extractor, aligned, labels, second)
+    second = _estimate_attributes(extractor, whole)
+    second |= _estimate_classes(extractor, whole, labels, second)
     counts = {
         "labelled_pages": len(aligned),
         "values_found": sum(alignment.found for _, alignment in aligned),
         "values_not_found": sum(alignment.missing for _, alignment in aligned),
     }
-    return Calibration(first, second, counts)
+    lessons = tuple(learn_lessons(extractor.attributes, aligned))
+    return Calibration(first, second, lessons, learn_labels(extractor.attributes, aligned), counts)
 
 
 def _estimate_attributes(
     extractor: Extractor, aligned: Sequence[tuple[Reading, Alignment]]
 ) -> dict[str, Estimates]:
     estimates = {}
-    for attribute in (each for each in extractor.attributes if each.spec.learn):
+    # Derived evidence keeps its weights: a few sites would fit them to themselves, at the cost of all others.
+    for attribute in (each for each in extractor.attributes if each.spec.learn and not each.is_derived):
         observations = _observe(attribute.label, aligned)
         if found := estimate(attribute.written, observations):
             estimates[attribute.label] = found

@@ -6,19 +6,24 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
+from urllib.parse import urljoin, urlsplit
 
 import phonenumbers
 from dateutil import parser as dates
 
 from schemas.identity import name_key
-from schemas.ontology import AttributeSpec, Ontology, OntologyError
+from schemas.ontology import AttributeSpec, Ontology, OntologyError, ValueType
 from transforms.records import notation
 from transforms.records.page import TAG, Span, TokenPage
 from transforms.values import pages
 from transforms.values.amounts import plain
 from transforms.values.currencies import currency_code
+from transforms.values.page_dates import find_dates, read_date
+from transforms.values.quantities import Quantities, as_decimal, convert
+
+_MAX_URL_CHARACTERS = 2_000
 
 
 @dataclass(frozen=True)
@@ -49,24 +54,29 @@ class ValueReader:
     ) -> None:
         self._attribute, self._ontology, self._transform = attribute, ontology, transform
         self._read: Callable[[str, str], Value | None] = lru_cache(maxsize=20_000)(self._transformed)
+        self._quantities = Quantities(attribute.unit or "", attribute.unit_names, ontology.decimal_separator)
         if attribute.type == "quantity":
             if attribute.unit is None:
                 raise OntologyError("a quantity needs a unit. Add one, such as 'unit: inch'.")
             for name in (attribute.unit, *attribute.unit_names.values()):
-                if _convert(1, name, attribute.unit) is None:
+                if convert(1, name, attribute.unit) is None:
                     raise OntologyError(
                         f"'{name}' is no unit, or measures something else. Write one such as inch or degC."
                     )
 
-    def find(self, page: TokenPage) -> Iterator[Span]:
-        """The spans that are written as values of this type usually are."""
-        kind = self._attribute.type
+    def find(self, page: TokenPage, kind: ValueType) -> Iterator[Span]:
+        """The spans that are written as values of a type usually are."""
+        text, offsets = pages.ascii_digits(page.text), iter(list[Span]())
         if kind == "price":
-            offsets = pages.find_prices(page.text, lambda at: _after_tag(page, at))
+            offsets = pages.find_prices(text, lambda at: _after_tag(page, at))
         elif kind == "quantity":
-            offsets = notation.find_quantities(page.text, lambda name: self._in_unit(1, name) is not None)
-        else:
-            offsets = (found.span() for found in notation.FINDERS[kind].finditer(page.text))
+            offsets = self._quantities.find(text)
+        elif kind == "date":
+            offsets = find_dates(text)
+        elif kind == "phone":
+            offsets = notation.find_phones(text)
+        elif kind in notation.FINDERS:
+            offsets = (found.span() for found in notation.FINDERS[kind].finditer(text))
         return filter(None, (page.span_at(start, end) for start, end in offsets))
 
     def read(self, text: str, page: TokenPage) -> Value | None:
@@ -77,6 +87,8 @@ class ValueReader:
     def read_stated(self, text: str, currency: str | None, page: TokenPage) -> Value | None:
         """The same for markup, where a point is always decimal and types are given as URLs."""
         kind = self._attribute.type
+        if kind in ("url", "image"):
+            return self._apply(_address(text, page.base), text, "")
         if kind in ("price", "number") and re.fullmatch(r"-?\d{1,18}(\.\d{1,18})?", text):
             value: Value | None = self._apply(_numeric(_without_noise(Decimal(text))), text, "")
         else:
@@ -102,48 +114,52 @@ class ValueReader:
         text, kind = " ".join(text.split()), self._attribute.type
         if not text:
             return None
-        if kind == "text":
+        if kind in ("text", "passage"):
             return Value(text)
+        text = pages.ascii_digits(text) if kind not in ("email", "url", "image") else text
         if kind == "phone":
             return _phone(text, (domain, self._ontology.region))
         if kind == "email":
             address = notation.plain_email(text)
             return Value(address) if address else None
-        if kind == "url":
+        if kind in ("url", "image"):
             return (
                 Value(text if "://" in text else f"http://{text}") if notation.URL.fullmatch(text) else None
             )
         if kind == "time":
             return _time(text, self._attribute.afternoon_until)
         if kind == "date":
-            date = pages.read_date(text, self._ontology.day_first)
+            date = read_date(text, self._ontology.day_first)
             return Value(date) if date else None
         return self._amount(text)
 
     def _amount(self, text: str) -> Value | None:
-        is_price = self._attribute.type == "price"
-        parts = pages.read_amount(text, self._ontology.decimal_separator, is_price)
+        kind, unit = self._attribute.type, self._attribute.unit
+        if kind == "quantity":
+            converted = self._quantities.read(text)
+            return None if converted is None else _numeric(as_decimal(converted), unit)
+        parts = pages.read_amount(text, self._ontology.decimal_separator, kind == "price")
         if parts is None:
             return None
         before, amount, after = parts
-        if is_price:
-            return _numeric(amount, currency_code(before or after))
-        amount = -amount if before.endswith(("-", "−")) else amount
-        if self._attribute.type == "number":
-            return _numeric(amount, self._attribute.unit)
-        converted = self._in_unit(float(amount), after.lstrip("- ")) if after else float(amount)
-        return None if converted is None else _numeric(Decimal(f"{converted:.6g}"), self._attribute.unit)
-
-    def _in_unit(self, amount: float, name: str) -> float | None:
-        names, unit = self._attribute.unit_names, self._attribute.unit or ""
-        spellings = (names.get(name) or names.get(name.lower()) or name, name.lower())
-        return next((x for x in (_convert(amount, s, unit) for s in spellings) if x is not None), None)
+        return _numeric(amount, currency_code(before.strip("-− ") or after) if kind == "price" else unit)
 
 
 def _after_tag(page: TokenPage, offset: int) -> bool:
     token = bisect_right(page.ends, offset)
     span = page.span_at(offset, page.ends[token]) if token < len(page.ends) else None
     return span is not None and bool(page.gaps[span[0]] & TAG)
+
+
+def _address(written: str, base: str) -> Value | None:
+    try:
+        url = urljoin(base, f"http://{written}" if written.startswith("www.") else written)
+        scheme = urlsplit(url).scheme
+    except ValueError:
+        return None
+    # A page that came from a file has no address to complete its links with.
+    is_link = scheme in ("http", "https", "ftp") or scheme == urlsplit(base).scheme
+    return Value(url) if written and is_link and len(url) <= _MAX_URL_CHARACTERS else None
 
 
 def _without_noise(amount: Decimal) -> Decimal:
@@ -185,21 +201,3 @@ def _time(text: str, afternoon_until: int) -> Value | None:
         return None
     bare = text[-1].isdigit() and text[0] != "0"
     return Value(f"{time.hour + 12 * (bare and time.hour < afternoon_until):02}:{time.minute:02}")
-
-
-@cache
-def _units() -> Any:
-    import pint
-
-    return pint.UnitRegistry()
-
-
-@lru_cache(maxsize=20_000)
-def _convert(amount: float, source: str, target: str) -> float | None:
-    # Pint evaluates arithmetic in a unit, so powers are held to one digit.
-    if not all(re.fullmatch(notation.UNIT, unit) for unit in (source, target)):
-        return None
-    try:
-        return float(_units().Quantity(amount, source).to(target).magnitude)
-    except Exception:  # Pint's parser raises errors of many unrelated types.
-        return None

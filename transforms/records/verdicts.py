@@ -17,7 +17,7 @@ def verdict(reading: Reading, record_class: RecordClass, candidate: Candidate) -
             )
     if candidate in parse.alone:
         return "taken, standing alone"
-    taken, only_one = parse.taken(), record_class.spec.per_page == "one"
+    taken, only_one = parse.taken(), not record_class.has_many(reading.view)
     if candidate.probability < (record_class.spec.min_probability if only_one else 0.5):
         return "not taken: too unlikely"
     for other in taken:
@@ -39,5 +39,6 @@ def verdict(reading: Reading, record_class: RecordClass, candidate: Candidate) -
 def why_no_candidate(pool: Pool, span: Span) -> str:
     if reason := pool.refused.get(span) or pool.refusal(span):
         return f"no candidate: {reason}"
-    names = "; ".join(check.name for check in pool.attribute.proposers)
+    derived = ["a label, class name, heading or key that means it"] * pool.attribute.is_derived
+    names = "; ".join([*(check.name for check in pool.attribute.proposers), *derived])
     return f"no candidate: none of the evidence that proposes values matches exactly this span ({names})"

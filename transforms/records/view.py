@@ -10,9 +10,11 @@ from transforms.records.budget import Budgets
 from transforms.records.layout import Layout
 from transforms.records.markup import Markup
 from transforms.records.page import LINE, TAG, Span, TokenPage
+from transforms.records.styles import Styles
 from transforms.records.tags import Tags
+from transforms.records.template import Template
 from transforms.records.values import Value
-from transforms.records.vocabulary import Symbols
+from transforms.records.vocabulary import Symbols, Vocabulary
 
 T = TypeVar("T")
 
@@ -28,15 +30,20 @@ class Mention:
     text: str
     value: Value
     element: int = NOWHERE
-    """The smallest one around it."""
+    """The smallest one around it, or the link or picture whose address it is."""
     item: int = NOWHERE
     """For a value from markup, the thing that it is said of."""
 
 
 class PageView:
-    def __init__(self, page: TokenPage, symbols: Symbols) -> None:
-        self.page, self.symbols = page, symbols
+    def __init__(self, page: TokenPage, vocabulary: Vocabulary) -> None:
+        self.page, self._vocabulary = page, vocabulary
         self.layout = Layout(page)
+        self.template = Template([self])
+        self.lists: set[str] = set()
+        """The classes with `per_page: auto` of which this page lists several records."""
+        self.cards: dict[str, list[int]] = {}
+        """By class, the elements that each hold one record, where derived evidence has found such."""
         self.budgets = Budgets()
         self.entities: dict[Span, str] = {}
         self.unreadable_markup = 0
@@ -63,10 +70,18 @@ class PageView:
         return self.once(("mentions", label, len(mentions)), count)
 
     @cached_property
+    def symbols(self) -> Symbols:
+        return self._vocabulary.symbols(self.page)
+
+    @cached_property
     def markup(self) -> Markup:
         markup = Markup(self.page.tree)
         self.unreadable_markup = markup.unreadable
         return markup
+
+    @cached_property
+    def styles(self) -> Styles:
+        return Styles(self.page)
 
     @cached_property
     def lines(self) -> list[Span]:

@@ -6,7 +6,6 @@ MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
-DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 MONTHS = {
     name: number
     for number, name in enumerate(

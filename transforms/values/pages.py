@@ -1,16 +1,14 @@
-"""Dates, prices and numbers as web pages of any country set them. Every repeat here is bounded."""
+"""Prices and numbers as web pages of any country set them. Every repeat here is bounded."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
-from datetime import datetime
 from decimal import Decimal
 
-from dateutil import parser as dates
 from price_parser import Price
 
 from transforms.values.amounts import MONEY_SCALE, SCALE, scaled
 from transforms.values.currencies import ANY_SIGN, SIGN, THREE_DECIMALS
-from transforms.values.dates import DAY, MONTH, iso_date
 
 _SIGN_BEFORE = re.compile(rf"(?:(?<![A-Za-zА-я])(?![,.:])(?:{SIGN})|[$€£])\.?\s?$")
 _SIGN_AFTER = re.compile(rf"(?:[.,][-–—]{{1,2}})?\s?(?:{SIGN})(?![A-Za-zА-я])(?<![-–](?=\d))")
@@ -19,7 +17,9 @@ _WHOLE = r"(?:\d{1,3}(?:(?:[.,]\d{2})?[.,'’ \xa0\u202f]\d{3}){1,4}(?!\d)|\d{1,
 _AMOUNT = re.compile(rf"(?<!\d){_WHOLE}(?:[.,]\d{{1,6}}| ?[.,] ?(\d\d))?(?!\d)")
 _CENTS = re.compile(r"(?: ?€ ?| )(\d\d)(?![\d%.,])")
 _STACKED_CENTS = re.compile(r"\n[.,]?\d\d$", re.MULTILINE)
-_SPLIT = re.compile(rf"(\D{{0,20}}?)({_WHOLE}|(?=\.\d))(?: ?([.,€]|(?<= )) ?(\d{{1,6}}))?(\D.{{0,30}})?")
+_SPLIT = re.compile(
+    rf"(\D{{0,20}}?)({_WHOLE}|(?<![^\W\d])(?=[.,]\d))(?: ?([.,€]|(?<= )) ?(\d{{1,6}}))?(\D.{{0,30}})?"
+)
 NUMBER = re.compile(
     r"(?<![\w.,])[-−]?(?:\d{1,3}(?:[.,]\d{3}){1,4}(?!\d)|\d{1,15})(?:[.,]\d{1,6})?(?!\d)"
     rf"(?:[ -]?{SCALE})?"
@@ -27,11 +27,17 @@ NUMBER = re.compile(
 _SCALE = re.compile(rf"[ -]?{SCALE}")
 # After a space, a shop's M is a size.
 _PRICE_SCALE = re.compile(rf"[ -]?{SCALE}|{MONEY_SCALE}| (?:mn|tn|mil|bil|mio|cr)\b")
-DATE = re.compile(
-    rf"\b(?:\d{{4}}-\d\d-\d\d|\d\d?[./]\d\d?[./](?:\d\d){{1,2}}|\d\d?-{MONTH}-(?:\d\d){{1,2}}"
-    rf"|(?:{MONTH}\.? {DAY}|{DAY} (?:of )?{MONTH})(?:,? \d{{4}})?)\b",
-    re.IGNORECASE,
-)
+FRACTION = r"(?:\d{1,4} ?)?[¼-¾⅐-⅞]|(?:\d{1,4}[ -])?\d\d? ?[/⁄] ?(?:16|32|[2348])(?![\d/])"
+_FRACTION = re.compile(rf"(\D{{0,20}}?)({FRACTION})(\D*)")
+_MINUS = "-−"
+_OTHER_DIGITS = re.compile(r"[^\D0-9]|[٫٬]")
+
+
+def ascii_digits(text: str) -> str:
+    """With Persian, Arabic, Indian and full-width digits as 0 to 9. Offsets stay as they were."""
+    if text.isascii():
+        return text
+    return _OTHER_DIGITS.sub(lambda found: {"٫": ".", "٬": ","}.get(found[0]) or str(int(found[0])), text)
 
 
 def find_prices(text: str, after_tag: Callable[[int], bool]) -> Iterator[tuple[int, int]]:
@@ -41,24 +47,53 @@ def find_prices(text: str, after_tag: Callable[[int], bool]) -> Iterator[tuple[i
         start, end = amount.span()
         if start < taken:
             continue
-        if amount[1] and amount[0][-3] == " " and not after_tag(end - 2):
+        if text[start - 1 : start] in (".", ",") and len(amount[0]) == 2 and _opens_amount(text, start - 1):
+            start -= 1
+        elif amount[1] and amount[0][-3] == " " and text[end - 4] == "." and _ends_piece(text, end):
+            pass  # As in "$64. 50".
+        elif amount[1] and amount[0][-3] == " " and not after_tag(end - 2):
             end = start + len(amount[0][:-2].rstrip(" .,"))
         elif not re.search(r"[.,] ?\d\d?$", amount[0]) and (cents := _CENTS.match(text, end)):
-            end = cents.end() if after_tag(cents.start(1)) or cents[0][:-2] == "€" else end
+            end = cents.end() if after_tag(cents.start(1)) or _are_cents(text, cents) else end
         end = _with_stacked_cents(text, start, end)
         # A capital after a tag begins something else, such as the next product's name.
         if (scale := _PRICE_SCALE.match(text, end)) and not (scale[0][1:2].isupper() and after_tag(end + 1)):
             end = scale.end()
+        start -= _has_minus(text, start, after_sign=True)
         before = _SIGN_BEFORE.search(text, max(start - 7, taken), start)
         after = _SIGN_AFTER.match(text, end)
         if before and ("\n" not in before[0] or text[before.start() - 1 : before.start()] in "\n"):
-            start = before.start()
+            start = before.start() - _has_minus(text, before.start(), after_sign=False)
         elif after and not (after[0][0].isspace() and text[after.end() : after.end() + 1].isdigit()):
             end = after.end()
         elif "€" not in text[start:end]:
             continue
         taken = end
         yield start, end
+
+
+def _opens_amount(text: str, at: int) -> bool:
+    """Whether a decimal mark here has no digits or word before it, as in ",75 €" and "$.75"."""
+    return not at or text[at - 1] in "\n$€£" or (text[at - 1] == " " and not text[at - 2 : at - 1].isdigit())
+
+
+def _ends_piece(text: str, at: int) -> bool:
+    return text[at : at + 1] in "\n"
+
+
+def _are_cents(text: str, cents: re.Match[str]) -> bool:
+    """As in "18€49", and "18€ 49" with nothing after it."""
+    return cents[0][:-2] == "€" or ("€" in cents[0] and _ends_piece(text, cents.end()))
+
+
+def _has_minus(text: str, at: int, *, after_sign: bool) -> bool:
+    """A dash between two amounts, or one that ends a word, is none."""
+    if not at or text[at - 1] not in _MINUS:
+        return False
+    lead = text[max(at - 8, 0) : at - 1]
+    if after_sign and (sign := _SIGN_BEFORE.search(lead)):
+        lead = lead[: sign.start()]
+    return not re.search(r"[^\s(:]\Z|\d ?\Z|[€$£] \Z", lead)
 
 
 def _with_stacked_cents(text: str, start: int, end: int) -> int:
@@ -73,10 +108,14 @@ def _with_stacked_cents(text: str, start: int, end: int) -> int:
 
 def read_amount(text: str, separator: str | None, is_price: bool) -> tuple[str, Decimal, str] | None:
     """What stands before the one number in `text`, that number, and what stands after it and its scale."""
+    if not is_price and (fraction := _FRACTION.fullmatch(text)):
+        return _signed(fraction[1], _fraction(fraction[2]), fraction[3].strip())
     parts = _split_amount(text)
-    if parts is None:
+    if parts is None or (is_price and parts[2].lstrip().startswith("%")):
         return None
     before, digits, after = parts
+    if re.search(r"\d[.,]\d{3}[.,]\d{3}$", digits) and digits[-4] != digits[-8]:
+        separator = digits[-4]
     if re.fullmatch(r"0[.,]\d+", digits) or re.search(r"\d[.,](\d{1,2}|\d{4,})$", digits):
         separator = "," if digits.rfind(",") > digits.rfind(".") else "."
     scale = (_PRICE_SCALE if is_price else _SCALE).match(after)
@@ -87,32 +126,31 @@ def read_amount(text: str, separator: str | None, is_price: bool) -> tuple[str, 
         return None
     if scale:
         amount, after = scaled(amount, scale[0]), after[scale.end() :]
-    return before, amount, after.strip()
+    return _signed(before, amount, after.strip())
+
+
+def _signed(before: str, amount: Decimal, after: str) -> tuple[str, Decimal, str]:
+    """The minus touches the digits or their currency."""
+    sign = _SIGN_BEFORE.search(before.rstrip())
+    lead = before.rstrip()[: sign.start()] if sign else before
+    is_negative = lead.endswith(tuple(_MINUS)) and not lead[-2:-1].isalpha()
+    return before.strip(), -amount if is_negative and amount else amount, after
+
+
+def _fraction(text: str) -> Decimal:
+    numbers = [
+        int(digits)
+        for digits in re.findall("[0-9]+", unicodedata.normalize("NFKD", re.sub("(?=[¼-¾⅐-⅞])", " ", text)))
+    ]
+    return sum(numbers[:-2]) + round(Decimal(numbers[-2]) / numbers[-1], 6)
 
 
 def _split_amount(text: str) -> tuple[str, str, str] | None:
     parts = _SPLIT.fullmatch(text)
-    if not parts or re.search(r"\d\d|\s\d", parts[5] or ""):
+    if not parts or re.search(r"\d\d|\s\d|^[-–eE:]\d", parts[5] or ""):
         return None
     before, whole, point, fraction, after = (part or "" for part in parts.groups())
     digits = re.sub(r"[\s'’]", "", whole or "0")
     if fraction:
         digits += ("," if point == "," or (point != "." and "." in digits) else ".") + fraction
-    return before.strip(), digits, "€" if point == "€" else after
-
-
-def read_date(text: str, day_first: bool) -> str | None:
-    """ISO 8601, without the parts that are not printed: two defaults show which those are."""
-    day_first = day_first and not re.match(r"\d{4}", text)
-    try:
-        one, other = (
-            dates.parse(text, default=default, dayfirst=day_first, ignoretz=True)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
-        )
-    except (ValueError, ArithmeticError):
-        return None
-    if one.month != other.month or (one.year != other.year and one.day != other.day):
-        return None
-    return iso_date(
-        one.year if one.year == other.year else None, one.month, one.day if one.day == other.day else None
-    )
+    return before, digits, "€" if point == "€" else after

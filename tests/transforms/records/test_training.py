@@ -75,6 +75,7 @@ def test_an_attribute_that_does_not_learn_keeps_its_written_figures():
     labels = {page.url: Labels(page.url, [{"x": (page.text,)}]) for page in pages}
 
     def trained(learn):
-        return list(calibrate(one_attribute(f"{{type: email, learn: {learn}}}"), [pages], labels, {}).second)
+        extractor = one_attribute(f"{{type: email, learn: {learn}, evidence: [typed: true]}}")
+        return list(calibrate(extractor, [pages], labels, {}).second)
 
     assert (trained("true"), trained("false")) == (["Thing.x"], [])

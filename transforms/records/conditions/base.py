@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from schemas.ontology import AttributeSpec
+from schemas.ontology import AttributeSpec, ValueType
 from transforms.records.expressions import Expression, Functions
 from transforms.records.page import Span
 from transforms.records.patterns import PatternParser
@@ -75,5 +75,9 @@ def blocks(scope: Scope) -> Callable[[PageView], Iterable[Span]]:
 
 
 def typed_spans(scope: Scope, view: PageView) -> list[Span]:
-    kind = scope.label if scope.spec.type == "quantity" else scope.spec.type
-    return view.once(("typed", kind), lambda: list(scope.reader.find(view.page)))
+    return spans_of_type(view, scope.reader, scope.spec.type)
+
+
+def spans_of_type(view: PageView, reader: ValueReader, kind: ValueType) -> list[Span]:
+    key = reader if kind == "quantity" else kind
+    return view.once(("typed", key), lambda: list(reader.find(view.page, kind)))

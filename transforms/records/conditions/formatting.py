@@ -12,6 +12,7 @@ from transforms.records.conditions.base import (
     Scope,
     at_spans,
     blocks,
+    for_values,
     typed_spans,
 )
 from transforms.records.conditions.wording import containing
@@ -35,6 +36,24 @@ def fills(test: Test, scope: Scope) -> Condition:
         return (page.trim(page.firsts[e], page.lasts[e]) for e in view.layout.select(selector))
 
     return at_spans(scope, find)
+
+
+def address_of(test: Test, scope: Scope) -> Condition:
+    selector = check_selector(str(test.address_of))
+    if scope.spec.type not in ("url", "image"):
+        raise OntologyError("'address_of' gives a link or a picture. Add 'type: url' or 'type: image'.")
+
+    def find(view: PageView) -> Iterator[Mention]:
+        for element in view.layout.select(selector):
+            written = view.layout.address(element)
+            if value := scope.reader.read_stated(written, None, view.page):
+                yield Mention(NOWHERE, NOWHERE, written, value, element)
+
+    return for_values(scope, find)
+
+
+def site_wide(test: Test, scope: Scope) -> Condition:
+    return Condition(lambda view: lambda mention: view.template.share(view, mention.start, mention.end))
 
 
 def header(test: Test, scope: Scope) -> Condition:

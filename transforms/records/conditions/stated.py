@@ -40,7 +40,7 @@ def in_markup(test: Test, scope: Scope) -> Condition:
 
     def find(view: PageView) -> Iterator[Mention]:
         for place in places:
-            for stated in view.markup.at(place):
+            for stated in view.markup.at(place, scope.spec.type):
                 if value := scope.reader.read_stated(stated.text, stated.currency, view.page):
                     yield Mention(NOWHERE, NOWHERE, stated.text, value, item=stated.item)
 

@@ -41,8 +41,8 @@ def matches_regex(test: Test, scope: Scope) -> Condition:
 
 
 def typed(test: Test, scope: Scope) -> Condition:
-    if scope.spec.type == "text":
-        raise OntologyError("'typed' needs an attribute with a type. Add one, such as 'type: price'.")
+    if scope.spec.type in ("text", "passage", "image"):
+        raise OntologyError("'typed' needs a type with a notation. Add one, such as 'type: price'.")
     return at_spans(scope, lambda view: typed_spans(scope, view), "typed")
 
 

@@ -1,0 +1,453 @@
+"""One attribute's candidates on one page, with the clues that speak for each."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+
+from transforms.records.attributes import Candidate, Pool
+from transforms.records.conditions.base import spans_of_type
+from transforms.records.derived import links, pieces
+from transforms.records.derived.clues import Clue, Clues, total
+from transforms.records.derived.fields import NO_MATCH, Field, Match
+from transforms.records.derived.labels import COLONS, HEADINGS, Labelled, Tie, find_labels, words_beside
+from transforms.records.derived.meaning import ramp
+from transforms.records.derived.site import Matches, SiteWording
+from transforms.records.derived.subject import Subject
+from transforms.records.markup import Stated
+from transforms.records.page import LINE, TAG, Span
+from transforms.records.view import NOWHERE, Mention
+
+# What every one of several like elements has, so that it singles none out.
+_SHARED = frozenset((Clue.TYPED, Clue.HINT_WORDS, Clue.HINT_MEANING, Clue.HEADING, Clue.MAIN_HEADING))
+_HINTED_TOKENS = 60
+_NEIGHBOURS = 16
+_NEIGHBOUR_TOKENS = 20
+_LINES_TRIED = 40
+_PASSAGE_TOKENS = 25
+_TYPED_READ = 40
+_FORMER = re.compile(
+    r"(?i)(?<![a-z])(?:was|old|rrp|list ?price|regular|original|former|sav(?:e|ings?))(?![a-z])"
+)
+_STRUCK = "del, s, strike, [style*=line-through], [class*=strike i]"
+
+
+class Search:
+    def __init__(self, pool: Pool, field: Field, number: int, wording: SiteWording, subject: Subject) -> None:
+        """`number` is the attribute's place in its class."""
+        self.pool, self.field, self.subject = pool, field, subject
+        self._number, self._wording = number, wording
+        self._view, self._page = pool.view, pool.view.page
+        self._is_text = field.written_as == "text"
+        self._label_strengths: dict[Candidate, float] = {}
+        self.is_of_one_record = False
+
+    def note(self, place: Span | Mention, clues: Clues) -> Candidate | None:
+        if candidate := self.pool.candidate_at(place):
+            known = candidate.clues
+            for clue, degree in clues.items():
+                if degree > known.get(clue, 0):
+                    known[clue] = round(degree, 2)
+        return candidate
+
+    def note_stated(self, stated: Stated, clues: Clues, element: int = NOWHERE) -> None:
+        # Markup often gives a person as the address of their page.
+        if self._is_text and "://" in stated.text[:8] and "schema.org/" not in stated.text:
+            return
+        if value := self.pool.attribute.reader.read_stated(stated.text, stated.currency, self._page):
+            self.note(Mention(NOWHERE, NOWHERE, stated.text, value, element, stated.item), clues)
+
+    def find_announced(self) -> None:
+        """The values that a label, a class name or their notation points to."""
+        for labelled in find_labels(self._view):
+            if (matches := self._wording.label(labelled.label)) and matches[self._number].strength:
+                for place in self._values_after(labelled):
+                    if candidate := self._note_label(place, matches, labelled.tie):
+                        candidate.series = labelled.at
+        self._find_hinted()
+        if self.field.spec.type == "passage":
+            self._find_passages()
+        elif self._is_text and self.field.many:
+            self._find_lists()
+        elif self.field.written_as not in ("text", "image"):
+            self._find_typed()
+
+    @cached_property
+    def _typed(self) -> list[Span]:
+        return sorted(spans_of_type(self._view, self.pool.attribute.reader, self.field.written_as))
+
+    def _values_after(self, labelled: Labelled) -> Iterable[Span | Mention]:
+        start, end = labelled.start, labelled.end
+        if self.field.spec.type == "passage":
+            return [(start, end)] if end - start > 3 else []
+        if labelled.tie is Tie.BY and self._is_text:
+            if self.field.many:
+                return pieces.items(self._view, start, end, only_names=True)
+            return [pieces.leading_name(self._page, *pieces.head(self._view, start, end))]
+        return self._values_in(start, end)
+
+    def _values_in(self, start: int, end: int) -> Iterable[Span | Mention]:
+        view, field = self._view, self.field
+        if field.spec.type in ("url", "image") and (found := list(self._addresses_in(start, end))):
+            return found if field.many else found[:1]
+        if not self._is_text and field.written_as != "image":
+            typed = self._typed[bisect_left(self._typed, (start, 0)) : bisect_left(self._typed, (end, 0))]
+            struck = view.layout.around(_STRUCK)
+            if typed := [span for span in typed if not struck[span[0]]] or typed:
+                return typed if field.many else typed[:1]
+        return pieces.items(view, start, end) if field.many else [pieces.head(view, start, end)]
+
+    def _addresses_in(self, start: int, end: int) -> Iterator[Mention]:
+        page, layout = self._page, self._view.layout
+        elements = layout.select("img" if self.field.spec.type == "image" else "a[href]")
+        for element in elements[bisect_left(elements, start, key=page.firsts.__getitem__) :]:
+            if page.firsts[element] >= end + (self.field.spec.type == "image"):
+                break
+            if mention := self._address(element):
+                yield mention
+
+    def _address(self, element: int) -> Mention | None:
+        written = self._view.layout.address(element)
+        value = self.pool.attribute.reader.read_stated(written, None, self._page)
+        return Mention(NOWHERE, NOWHERE, written, value, element) if value else None
+
+    def _note_label(
+        self, place: Span | Mention, matches: Matches, tie: Tie, trust: float = 1.0
+    ) -> Candidate | None:
+        match, rival = matches[self._number], max(each.strength for each in matches)
+        if tie is Tie.BARE:
+            # Any word may stand next to any other, so the meaning has to be close.
+            match = Match(0.9 * match.words**2, 0.9 * ramp(match.meaning, 0.45, 1))
+        if self.field.subject and self.field.subject < 1 and self._is_a_detail(place):
+            trust *= 0.4
+        clues = {Clue.LABEL_WORDS: trust * match.words, Clue.LABEL_MEANING: trust * match.meaning}
+        if rival > matches[self._number].strength + 0.1:
+            if self._is_text:
+                return None
+            # Such as the date in "Publisher: Penguin (May 2010)".
+            clues = {Clue.LABEL_MEANING: trust * match.meaning}
+        if match.strength and (candidate := self.note(place, clues)):
+            if self.field.spec.type not in ("text", "passage", "number") and match.strength > 1:
+                candidate.clues[Clue.TYPED] = 1.0
+            strength = trust * match.strength
+            self._label_strengths[candidate] = max(strength, self._label_strengths.get(candidate, 0))
+            return candidate
+        return None
+
+    def _is_a_detail(self, place: Span | Mention) -> bool:
+        """Whether a labelled value is a code or a part of the subject, which then names the record better."""
+        text = self._page.printed(*place) if isinstance(place, tuple) else place.text
+        return any(map(str.isdigit, text)) or self.subject.names(text)
+
+    def _find_hinted(self) -> None:
+        page, is_passage = self._page, self.field.spec.type == "passage"
+        hinted = [
+            (element, *found[self._number])
+            for element, hint in enumerate(self._view.layout.hints)
+            if hint and (found := self._wording.hint(hint)) and found[self._number][0].strength
+        ]
+        for at, (element, match, of_class) in enumerate(hinted):
+            start, end = page.firsts[element], page.lasts[element]
+            # Titles and names are everywhere, but one that is a part of the heading is singled out.
+            is_singled_out = self.field.subject and Clue.PART in self.subject.spans.get((start, end), ())
+            trust = 0.5 if self.field.subject and not is_singled_out else 1.0
+            clues = {
+                Clue.HINT_WORDS: trust * match.words,
+                Clue.HINT_MEANING: trust * match.meaning,
+                Clue.HINT_OF_CLASS: of_class * match.words,
+            }
+            if self.field.subject and of_class and match.words == 1:
+                clues[Clue.NAMES_RECORD] = float(
+                    sum(other and m.words == 1 for _, m, other in hinted[:50]) < 3
+                )
+            inner = hinted[at + 1] if at + 1 < len(hinted) else None
+            holds_better = inner and page.firsts[inner[0]] < end and inner[1].strength >= match.strength
+            if is_passage:
+                places: Iterable[Span | Mention] = [(start, end)] * (end - start >= _PASSAGE_TOKENS / 2)
+            elif page.tags[element] in ("a", "img") and self.field.spec.type in ("url", "image"):
+                places = filter(None, [self._address(element)])
+            elif start == end or end - start > _HINTED_TOKENS or (holds_better and self._is_text):
+                continue
+            elif self._is_text and self.field.many and page.tags[element] in ("li", "tr"):
+                places = [pieces.tidy(page, start, end)]
+            else:
+                places = self._values_of_element(start, end)
+            for place in places:
+                self.note(place, clues)
+
+    def _values_of_element(self, start: int, end: int) -> Iterable[Span | Mention]:
+        """Without the label that the element may open with."""
+        labelled = self._labels_by_place.get(start)
+        if labelled and labelled.start < end and (labelled.tie is not Tie.BARE or self._fit(labelled).words):
+            return self._values_after(labelled._replace(end=min(end, labelled.end)))
+        return self._values_in(start, end)
+
+    @cached_property
+    def _labels_by_place(self) -> dict[int, Labelled]:
+        return self._view.once(
+            "labels by place", lambda: {each.at[0]: each for each in reversed(find_labels(self._view))}
+        )
+
+    def _fit(self, labelled: Labelled) -> Match:
+        return matches[self._number] if (matches := self._wording.label(labelled.label)) else NO_MATCH
+
+    def _find_typed(self) -> None:
+        for number, span in enumerate(self._typed):
+            # A bare number is everywhere.
+            if self.field.written_as != "number":
+                self.note(span, {Clue.TYPED: 1.0})
+            for words in words_beside(self._page, *span):
+                read = self._wording.beside if number < _TYPED_READ else self._wording.label
+                if (matches := read(words)) and matches[self._number].strength:
+                    self._note_label(span, matches, Tie.BARE)
+        if self.field.spec.type in ("email", "phone"):
+            for place in self.pool.attribute.linked.find(self._view):
+                if isinstance(place, Mention) or self._page.owners[place[0]] in self._contact_links:
+                    self.note(place, {Clue.TYPED: 1.0, Clue.HINT_MEANING: 1.0})
+
+    @cached_property
+    def _contact_links(self) -> set[int]:
+        scheme = "mailto" if self.field.spec.type == "email" else "tel"
+        return {link.element for link in self._page.links if link.scheme == scheme}
+
+    def _find_lists(self) -> None:
+        page, hints = self._page, self._view.layout.hints
+        for series in pieces.find_series(self._view):
+            titles = [
+                (matches, trust) for title, trust in series.titles if (matches := self._wording.label(title))
+            ]
+            around = page.ancestors(series.elements[0], 4)
+            hinted = [
+                found[self._number] for e in around if hints[e] and (found := self._wording.hint(hints[e]))
+            ]
+            clues = {
+                Clue.LISTED: ramp(len(series.spans), 0, 5)
+                * (page.tags[series.elements[0]] in ("li", "tr", "dd"))
+            }
+            if best := max(hinted, key=lambda pair: pair[0].strength, default=None):
+                match, of_class = best
+                clues |= {
+                    Clue.HINT_WORDS: match.words,
+                    Clue.HINT_MEANING: match.meaning,
+                    Clue.HINT_OF_CLASS: of_class,
+                }
+            is_announced = any(matches[self._number].meaning > 0.5 for matches, _ in titles)
+            for span in series.spans if is_announced or clues.get(Clue.HINT_WORDS) else ():
+                if candidate := self.note(span, clues):
+                    candidate.series = self._view.layout.paths[series.elements[0]]
+                    for matches, trust in titles:
+                        self._note_label(span, matches, Tie.BARE, trust)
+
+    def _find_passages(self) -> None:
+        view = self._view
+        for title, span in pieces.passage_titles(view):
+            if (matches := self._wording.label(title)) and matches[self._number].strength:
+                self._note_label(pieces.section(view, *span), matches, Tie.FIRM, 0.9)
+        words: Counter[int] = Counter()
+        blocks: dict[int, list[Span]] = {}
+        for start, end in view.lines:
+            element = self._page.container(start, end)
+            if end - start >= _PASSAGE_TOKENS and not self.subject.is_frame(element):
+                holder = self._page.parents[element] if self._page.tags[element] == "p" else element
+                if not view.template.share(view, start, end):
+                    words[holder] += end - start
+                    blocks.setdefault(holder, []).append((start, end))
+        for holder, _ in words.most_common(1):
+            self.note((blocks[holder][0][0], blocks[holder][-1][1]), {Clue.LONG_TEXT: 1.0})
+
+    def find_subject(self) -> None:
+        """On a page that is about one record."""
+        trust, subject = self.field.subject, self.subject
+        if trust < 1 and max(self._label_strengths.values(), default=0) > 0.82:
+            trust = 0.4
+        for span, clues in subject.spans.items():
+            self.note(
+                span, {clue: degree * (trust if clue.adds > 0 else 1) for clue, degree in clues.items()}
+            )
+        if subject.title and not subject.place:
+            self.note_stated(Stated(subject.title, -1), {Clue.ONLY_TITLE: float(self.field.subject == 1)})
+
+    def find_unannounced(self) -> None:
+        """The short texts around the subject and, if nothing else is found, the page's other short lines."""
+        view, place = self._view, self.subject.place
+        if not (self._is_text and self.field.meaning and self._page.tree):
+            return
+        at = bisect_left(view.runs, (place[1], 0)) if place else 0
+        beside = (*view.runs[at : at + 4 * _NEIGHBOURS], *view.runs[max(at - 4, 0) : max(at - 1, 0)])
+        spans = list(islice(filter(self._may_be_a_value, beside), _NEIGHBOURS))
+        if max((total(c.clues) for c in self.pool.candidates), default=0) < 5:
+            linked = view.layout.around("a[href]")
+            lines = (line for line in view.lines if not linked[line[0]] and self._may_be_a_value(line))
+            spans += view.once("short lines", lambda: list(islice(lines, _LINES_TRIED)))
+        for span in spans:
+            self.note(span, {})
+
+    def _may_be_a_value(self, span: Span) -> bool:
+        start, end = span
+        labelled = self._labels_by_place.get(start)
+        return (
+            end - start <= _NEIGHBOUR_TOKENS
+            and (not labelled or labelled.tie is Tie.BARE)
+            and any(map(str.isalpha, self._page.tokens[start:end]))
+            and not (
+                end - start > 5
+                and (self._page.tokens[start].islower() or self._page.tokens[end - 1] in ".!?")
+            )
+            and self._view.template.share(self._view, start, end) < 1
+            and not self.subject.is_frame(self._page.owners[start])
+        )
+
+    def find_addresses(self, *, in_list: bool) -> None:
+        view, page = self._view, self._page
+        if self.field.spec.type == "image":
+            for element, address, clues in links.pictures(view, self.subject, in_list=in_list):
+                self.note_stated(Stated(address, NOWHERE), clues, element)
+            return
+        if self.field.is_own_link and not in_list:
+            for address, clues in links.own_links(view):
+                self.note_stated(Stated(address, NOWHERE), clues)
+        headed = view.layout.around(", ".join(HEADINGS))
+        for element in view.layout.select("a[href]"):
+            start, end = page.firsts[element], page.lasts[element]
+            if self.field.is_own_link and in_list and (mention := self._address(element)):
+                self.note(mention, {Clue.OWN_LINK: 1.0 if start < end and headed[start] else 0.8})
+            elif self._is_named(start, end) and (mention := self._address(element)):
+                self.note(mention, {Clue.LABEL_WORDS: 0.7, Clue.LABEL_MEANING: 1.0})
+
+    def _is_named(self, start: int, end: int) -> bool:
+        return 0 < end - start <= 4 and self.field.by_words(self._page.printed(start, end)) > 0.4
+
+    def likely_spans(self) -> list[Span]:
+        prior = self.pool.attribute.prior_odds
+        return [
+            (c.start, c.end)
+            for c in self.pool.candidates
+            if c.start != NOWHERE
+            and not self.subject.is_frame(c.element)
+            and (not c.clues or Clue.TYPED in c.clues or prior + total(c.clues) > -0.5)
+        ]
+
+    def weigh(self, *, in_list: bool, type_suffices: bool) -> None:
+        """Add what the place of each candidate says, and its other mentions."""
+        self.is_of_one_record = not in_list
+        printed = [c for c in self.pool.candidates if c.start != NOWHERE]
+        best = max(self._label_strengths.values(), default=0)
+        for candidate, strength in self._label_strengths.items():
+            candidate.clues[Clue.BEST_LABEL] = round(
+                ramp(strength, 0.05, 0.4) * ramp(strength / best, 0.7, 0.98), 2
+            )
+        for candidate in printed:
+            self._weigh_place(candidate, in_list)
+        typed = [c for c in printed if Clue.TYPED in c.clues]
+        is_alone = len({c.value.key for c in typed if Clue.FRAME not in c.clues}) < 2
+        for candidate in typed if type_suffices else ():
+            candidate.clues[Clue.TYPE_SUFFICES] = (
+                1.0 if in_list else 0.4 * (is_alone + self.field.is_its_type)
+            )
+        if not in_list:
+            self._weigh_on_the_page(printed, typed)
+        self._weigh_mentions()
+
+    def _weigh_place(self, candidate: Candidate, in_list: bool) -> None:
+        view, clues, start = self._view, candidate.clues, candidate.start
+        strength = self._label_strengths.get(candidate, 0)
+        hinted = clues.get(Clue.HINT_WORDS, 0) * (not self.field.subject)
+        found = self._clues_of_text(candidate) if self._is_text else {}
+        # A contact's number is wanted from a footer too.
+        is_plain = in_list and Clue.TYPED in clues
+        if not is_plain:
+            # A site may have one author, and then says so.
+            doubt = max(1 - max(strength, hinted / 2), 0.3)
+            found[Clue.SITE_WIDE] = view.template.share(view, start, candidate.end) * doubt
+            found[Clue.FRAME] = self.subject.is_frame(candidate.element)
+        if not in_list and (self.field.subject or self.field.written_as == "price"):
+            found[Clue.LINKED] = bool(view.layout.around("a[href]")[start])
+        if Clue.TYPED in clues and not (in_list or strength):
+            edges = (
+                view.edge(start + 1, LINE, -1, _PASSAGE_TOKENS),
+                view.edge(start, LINE, 1, _PASSAGE_TOKENS),
+            )
+            found[Clue.SENTENCE] = 0.6 * (NOWHERE in edges)
+        label = self._label_of(start)
+        if self.field.written_as == "price" and not _FORMER.search(self.field.phrase):
+            said = " ".join(
+                [
+                    label or "",
+                    *words_beside(self._page, start, candidate.end)[:1],
+                    view.layout.hint(candidate.element),
+                ]
+            )
+            found[Clue.FORMER] = bool(view.layout.around(_STRUCK)[start] or _FORMER.search(said))
+        if label and not self.field.subject and strength < 0.15:
+            if any(
+                match.strength > 0.7
+                for n, match in enumerate(self._wording.label(label))
+                if n != self._number
+            ):
+                found[Clue.RIVAL_LABEL] = 1.0 if self._is_text else 0.6
+            elif not is_plain:
+                found[Clue.OTHER_LABEL] = (1.0 if self._is_text else 0.4) * (1 - hinted)
+        clues.update((clue, round(float(degree), 2)) for clue, degree in found.items() if degree)
+
+    def _clues_of_text(self, candidate: Candidate) -> Clues:
+        page, field, text = self._page, self.field, candidate.text
+        opening = self._labels_by_place.get(candidate.start)
+        opens_with_label = opening and opening.tie is not Tie.BARE and page.gaps[opening.at[1]] & TAG
+        is_label = (
+            (opens_with_label and not field.subject and candidate not in self._label_strengths)
+            or (len(text) < 60 and field.by_words(text.lower()) == 1)
+            or not COLONS.isdisjoint(page.tokens[candidate.end : candidate.end + 1])
+        )
+        is_long = (
+            0 if field.subject else ramp(text.count(" "), 20 if field.many else 8, 40 if field.many else 25)
+        )
+        return {Clue.IS_LABEL: float(is_label), Clue.SENTENCE: is_long}
+
+    def _label_of(self, position: int) -> str | None:
+        """The firm label whose value begins at most a few tokens before."""
+        firm = self._view.once(
+            "firm labels",
+            lambda: {
+                at: each.label
+                for each in reversed(find_labels(self._view))
+                if each.tie is not Tie.BARE
+                for at in range(each.start, min(each.end, each.start + 4))
+            },
+        )
+        return firm.get(position)
+
+    def _weigh_on_the_page(self, printed: list[Candidate], typed: list[Candidate]) -> None:
+        subject, paths = self.subject, self._view.layout.paths
+        unlabelled = [c for c in printed if c not in self._label_strengths or Clue.TYPED in c.clues]
+        alike = Counter(path for path, _ in {(paths[c.element], c.value.key) for c in unlabelled})
+        for candidate in printed:
+            clues = candidate.clues
+            if not self.field.subject:
+                clues[Clue.NEAR_SUBJECT] = subject.nearness(candidate.start) * (0.3 if self.field.many else 1)
+                if subject.place == (candidate.start, candidate.end):
+                    clues[Clue.RIVAL_LABEL] = 1.0
+                elif self._is_text and subject.names(candidate.text):
+                    clues[Clue.NAMED_IN_TITLE] = 1.0
+            if not self.field.many and self._label_strengths.get(candidate, 0) < 1.5:
+                clues[Clue.ONE_OF_MANY] = ramp(alike[paths[candidate.element]], 2, 5) * (
+                    0.25 + 0.75 * bool(clues.keys() & _SHARED)
+                )
+        below = (c for c in typed if c.start >= (subject.place or (0, 0))[1] and Clue.FORMER not in c.clues)
+        if first := min((c for c in below if Clue.FRAME not in c.clues), key=lambda c: c.start, default=None):
+            first.clues[Clue.FIRST] = 1.0
+
+    def _weigh_mentions(self) -> None:
+        """Markup speaks for a value wherever it is printed, and one mention a little for another."""
+        mentions: dict[str, list[Candidate]] = {}
+        for candidate in self.pool.candidates:
+            mentions.setdefault(candidate.value.key, []).append(candidate)
+        for same in (same for same in mentions.values() if len(same) > 1):
+            stated = max((c.clues for c in same if c.start == NOWHERE), key=total, default={})
+            ranked = sorted((c for c in same if c.start != NOWHERE), key=lambda c: -total(c.clues))
+            support = [ramp(total(c.clues), 2, 7) for c in ranked[:2]]
+            for number, candidate in enumerate(ranked):
+                if len(ranked) > 1:
+                    candidate.clues[Clue.SAID_ELSEWHERE] = support[number == 0]
+                candidate.clues |= stated
