@@ -51,7 +51,7 @@ def own_cache(models, tmp_path_factory, monkeypatch):
     if not cache.exists():
         cache.mkdir(parents=True)
         for kept in platformdirs.user_cache_path("knowitall").iterdir():
-            if kept.name != "folders":
+            if kept.name != "folders" and kept.suffix != ".lock":
                 (cache / kept.name).symlink_to(kept)
     monkeypatch.setenv("XDG_CACHE_HOME", str(cache.parent))
 
@@ -63,7 +63,8 @@ def test_on_s3_with_a_key_that_is_kept_nowhere(job, direct, tmp_path, monkeypatc
     command, secret = job_command(job, bucket, tmp_path), os.environ["AWS_SECRET_ACCESS_KEY"]
     keys = f"--s3_access_key_id={os.environ['AWS_ACCESS_KEY_ID']}", f"--s3_secret_access_key={secret}"
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
-    knowitall(*command, *method, *keys, "--workers=2", "--default_sdk_harness_log_level=DEBUG")
+    workers = f"--workers={1 if job == 'discover' else 2}"  # Once is enough to see the key reach them.
+    knowitall(*command, *method, *keys, workers, "--default_sdk_harness_log_level=DEBUG")
     stored = [files.read_bytes(f"{bucket}/{name}") for name in files.list_files(bucket)]
     assert secret not in repr([stored, capfd.readouterr(), caplog.text])
     assert tables_of(bucket) == direct(job, *method)[1]
