@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
@@ -186,15 +186,15 @@ def _synchronise(
         inserts: dict[sa.Table, list[Row]] = {table: [] for table in columns}
         updates = []
         for item in batch:
-            key, digest = item[kind.key], content_id(repr(item))
+            key, digest = item[kind.key], content_id(text := repr(item))
             before = stored.pop(key, None)
             changes["added" if before is None else "kept" if before == digest else "changed"] += 1
             if before == digest:
                 continue
-            for table, rows in kind.rows(item).items():
+            for table, rows in kind.rows(_without_nul(item) if r"\x00" in text else item).items():
                 for position, row in enumerate(rows, 1):
                     full = {**row, "run": run, kind.key: key, "position": position, "digest": digest}
-                    values = {column: _storable(full.get(column)) for column in columns[table]}
+                    values = dict(zip(columns[table], map(full.get, columns[table]), strict=True))
                     if table is parent and before is not None:
                         # Updated in place, so that the user's own foreign keys to it hold.
                         updates.append({**values, "old_key": key})
@@ -212,10 +212,12 @@ def _synchronise(
     return changes
 
 
-def _storable(value: object) -> object:
-    """PostgreSQL's text cannot hold a NUL."""
+def _without_nul(value: Any) -> Any:
+    """PostgreSQL's text cannot hold one."""
+    if isinstance(value, dict):
+        return {name: _without_nul(item) for name, item in value.items()}
     if isinstance(value, list):
-        return list(map(_storable, value))
+        return list(map(_without_nul, value))
     return value.replace("\0", "\ufffd") if isinstance(value, str) else value
 
 

@@ -39,12 +39,13 @@ def read_facts(folder: Folder, detailed: bool = False) -> pa.Table:
 
 
 def select_facts(
-    folder: Folder, manifest: Manifest, selection: Selection, detailed: bool = False, also: Sequence[str] = ()
+    folder: Folder, manifest: Manifest, selection: Selection, also: Sequence[str] = ()
 ) -> pa.Table:
     """The facts that pass, by predicate and best first."""
-    also = ("rules", "hits", "cycle", "contributions") if detailed else also
-    facts = pa.concat_tables(passing_facts(folder, manifest, selection, also))
-    return best_facts_first(facts, resolve_names(selection.names, manifest.predicates))
+    predicates = resolve_names(selection.names, manifest.predicates)
+    facts = best_facts_first(pa.concat_tables(passing_facts(folder, manifest, selection, also)), predicates)
+    pa.default_memory_pool().release_unused()  # Sorting took twice as much again, which Arrow would keep.
+    return facts
 
 
 def passing_facts(

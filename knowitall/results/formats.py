@@ -1,6 +1,5 @@
-"""Rows as CSV and JSON Lines, and files that appear whole or not at all."""
+"""Rows as JSON Lines, and files that appear whole or not at all."""
 
-import json
 import os
 import re
 import uuid
@@ -8,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
+
+import orjson
 
 from knowitall.results.folder import Folder
 from knowitall.results.text import fact_name
@@ -17,14 +18,11 @@ from schemas.errors import InputError
 _UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-def save_csv(path: Path, header: Sequence[str], rows: Iterable[Row]) -> None:
-    from knowitall.results.spreadsheets import Sheet, save_sheet
-
-    save_sheet(path, Sheet("Sheet", header, rows))
-
-
 def json_text(value: object) -> str:
-    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
+    text = orjson.dumps(value).decode()
+    if text.isprintable():
+        return text
+    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def write_json_lines(stream: TextIO, rows: Iterable[Row]) -> None:

@@ -29,6 +29,7 @@ def test_facts_at_a_threshold(tmp_path, capsys, review, in_all, likely):
     for threshold, expected in (0, in_all), (0.9, likely):
         cut = "--min-probability", threshold
         assert f"City: {expected} facts" in knowitall("show", run, *cut).out
+        assert f": {expected} facts" in knowitall("report", run, *cut).out
         for ending in ("csv", "sqlite"):
             assert (
                 f" {expected} facts " in knowitall("export", run, *cut, "--out", tmp_path / f"a.{ending}").out
@@ -52,6 +53,7 @@ def test_lone_values_are_not_counted_as_records(tmp_path, capsys):
     print_summary(str(run))
     assert "Product: 2 records, and 1 value standing alone" in capsys.readouterr().out
     assert "Showing 2 of 3 records, and 1 value standing alone" in knowitall("show", run, "--limit", "1").err
+    assert ": 3 records, and 1 value standing alone" in knowitall("report", run).out
     for ending in ("csv", "xlsx", "jsonl", "ttl", "sqlite"):
         printed = knowitall("export", run, "--out", tmp_path / f"a.{ending}").out
         assert " 3 records, and 1 value standing alone " in printed

@@ -103,7 +103,7 @@ def test_every_command_takes_a_run_that_found_nothing(tmp_path, make):
     run = make(tmp_path / "run", ())
     print_summary(str(run))
     assert "There is no" in knowitall("show", run, "--match", "a").err
-    assert "Wrote a report of 0" in knowitall("report", run).out
+    assert "report.html: 0 " in knowitall("report", run).out
     for ending in ("csv", "jsonl", "parquet", "ttl", "sqlite"):
         assert " 0 " in knowitall("export", run, "--out", tmp_path / f"out.{ending}").out
     assert "no " in knowitall("explain", run, "Paris", status=2).err
