@@ -1,14 +1,10 @@
 """What the report command does."""
 
-import base64
-import hashlib
 import json
 import re
 import shlex
 from dataclasses import fields, replace
-from importlib.resources import files
 
-import jinja2
 import pyarrow as pa
 
 from knowitall.report import sections
@@ -16,6 +12,7 @@ from knowitall.report.contents import Contents, most_probable, pack
 from knowitall.report.facts import fact_contents
 from knowitall.report.questions import questions
 from knowitall.report.records import record_contents
+from knowitall.report.template import report_template
 from knowitall.results.counts import count_facts, count_records
 from knowitall.results.facts import passing_facts, select_facts
 from knowitall.results.folder import Folder
@@ -29,17 +26,8 @@ from knowitall.review.queue import as_facts
 from knowitall.review.session import training_command
 from knowitall.selection import ANY, Selection
 from knowitall.terminal import printable
-from schemas.codec import Row
-from schemas.facts import DOUBTFUL, SURE
 from schemas.identity import content_id
 from schemas.manifest import Manifest
-
-# They share one scope. The first has what the others use as they load, and the last starts the page.
-_FIRST_SCRIPT, _LAST_SCRIPT = "dom.js", "main.js"
-_STYLES = ("base.css", "list.css", "pane.css", "sections.css", "phone.css")
-# Only the report's own script and style apply, and nothing may be fetched.
-_POLICY = "default-src 'none'; script-src '{}'; style-src '{}'; img-src data:"
-_DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def write_report(path: str, selection: Selection, out: str | None, sentences: int) -> None:
@@ -61,7 +49,7 @@ def write_report(path: str, selection: Selection, out: str | None, sentences: in
     if scope := _scope(selection, len(rows) if len(rows) < passing else None):
         whole = _whole(folder, manifest)
         contents.notes.insert(0, f"This report is filtered: it has only {scope} The whole run has {whole}.")
-    page = _render(
+    page = report_template().stream(
         name=folder.path.rpartition("/")[2],
         run=shlex.quote(folder.path),
         training=training_command(manifest, shlex.quote(folder.path)),
@@ -128,33 +116,3 @@ def _scope(selection: Selection, cut_to: int | None) -> str:
         cut = f"the {cut_to:,} most probable" + f" of {chosen}" * bool(chosen)
         return f"{cut}. Choose others with --class, --match or --max-probability."
     return chosen and f"{chosen}."
-
-
-def _render(**values: object) -> jinja2.environment.TemplateStream:
-    assets = files(__package__) / "assets"
-    names = sorted(
-        (script.name for script in (assets / "scripts").iterdir() if script.name.endswith(".js")),
-        key=lambda name: (name != _FIRST_SCRIPT, name == _LAST_SCRIPT, name),
-    )
-    script = "\n".join(['"use strict";', *((assets / "scripts" / name).read_text("utf-8") for name in names)])
-    style = "\n".join((assets / "styles" / name).read_text("utf-8") for name in _STYLES)
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "assets/templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        finalize=_in_order,
-    )
-    environment.filters.update(number="{:,}".format, counted=counted)
-    constants: Row = {"sure_from": SURE, "doubtful_under": DOUBTFUL, "script": script, "style": style}
-    policy = _POLICY.format(_digest(script), _digest(style))
-    return environment.get_template("report.html").stream(**values, **constants, policy=policy)
-
-
-def _in_order(value: object) -> object:
-    """Text without the controls that would reorder its neighbours. Markup, a subclass of str, is our own."""
-    return _DIRECTION_CONTROLS.sub("", value) if type(value) is str else value
-
-
-def _digest(text: str) -> str:
-    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

@@ -1,4 +1,4 @@
-"""One Chromium for all tests of the page. Each test runs on a desktop's screen and on a small phone's."""
+"""One Chromium for all tests of the page. A test runs on a desktop's screen and on a small phone's."""
 
 import pytest
 

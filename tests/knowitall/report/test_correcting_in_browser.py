@@ -4,6 +4,7 @@ import pytest
 
 from knowitall.results.folder import Folder
 from knowitall.review.corrections import record_verdicts
+from tests.knowitall.report.visitor import one_screen
 from tests.knowitall.review.correctable import correctable_run, right_texts
 from tests.made_runs import FORMULA, PAGES, RECORDS
 
@@ -101,6 +102,7 @@ def test_selected_text_makes_a_lone_value_a_record_at_the_place_that_was_chosen(
     assert verdict.right[1].start == PAGES[0].text.index("Shipping")
 
 
+@one_screen
 def test_a_correction_that_the_run_has_can_be_taken_back(run, tmp_path, visitor, expect):
     page = visitor.open(run)
     visitor.look_at("Ada Lovelace")

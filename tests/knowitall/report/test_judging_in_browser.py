@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.knowitall.report.visitor import Visitor
+from tests.knowitall.report.visitor import Visitor, one_screen
 from tests.made_runs import (
     FACTS,
     FORMULA,
@@ -42,6 +42,7 @@ def test_marks_outlast_a_reload_and_every_file_has_them_all(run, tmp_path, visit
     assert saved_verdicts(visitor, tmp_path) == {"Tuesday": "no", "Oslo": "yes", "Paris": "yes"}
 
 
+@one_screen
 def test_marks_reach_a_new_report_of_the_run_but_not_one_of_another(run, tmp_path, visitor):
     visitor.open(run)
     visitor.press("y", "n")
@@ -73,6 +74,7 @@ def test_the_command_runs_as_it_is_copied(tmp_path, visitor, expect):
     assert page.evaluate("navigator.clipboard.readText()") == page.inner_text("#command")
 
 
+@one_screen
 def test_of_the_run_and_the_browser_the_later_verdict_holds(run, tmp_path, visitor, expect):
     page = visitor.open(run)
     visitor.press("y", "y", "y", "y")
@@ -87,6 +89,7 @@ def test_of_the_run_and_the_browser_the_later_verdict_holds(run, tmp_path, visit
     assert verdicts_of(run) == {"Paris": "rejected", "Paris | France": "accepted", "São Paulo": "rejected"}
 
 
+@one_screen
 def test_two_tabs_lose_nothing_of_each_other(run, tmp_path, visitor, expect):
     page = visitor.open(run)
     with page.context.new_page() as second:
@@ -98,6 +101,7 @@ def test_two_tabs_lose_nothing_of_each_other(run, tmp_path, visitor, expect):
     assert saved_verdicts(visitor, tmp_path) == {"Paris": "yes", "France": "no"}
 
 
+@one_screen
 def test_a_browser_that_cannot_keep_marks_says_so_and_still_saves(run, tmp_path, visitor, expect):
     page = visitor.open(run)
     page.evaluate(
@@ -147,6 +151,7 @@ def test_a_held_key_gives_one_verdict_and_each_can_be_undone(run, tmp_path, visi
     assert visitor.marks() == verdicts_of(run) == {}
 
 
+@one_screen
 def test_marks_can_be_forgotten(run, visitor, expect):
     page = visitor.open(run)
     visitor.press("y")

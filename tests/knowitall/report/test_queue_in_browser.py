@@ -4,6 +4,7 @@ import pytest
 
 from knowitall.review.sampling import draw, estimate
 from schemas.verdicts import verdict_key
+from tests.knowitall.report.visitor import one_screen
 from tests.made_runs import FACTS, facts_run, knowitall, many_facts, read_csv
 
 pytestmark = pytest.mark.service
@@ -63,6 +64,7 @@ def test_it_asks_the_most_telling_first_and_estimates_as_the_command_does(run, t
     assert estimates(visitor) == shown
 
 
+@one_screen
 def test_verdicts_that_were_not_drawn_at_random_stay_out_of_the_estimate(run, visitor):
     wrong = [name for name, is_right in RIGHT.items() if not is_right]
     knowitall("review", run, "--reject", *wrong[::2])
@@ -76,6 +78,7 @@ def test_verdicts_that_were_not_drawn_at_random_stay_out_of_the_estimate(run, vi
     assert int(reviewed) < 12 and precision == f"{estimate(sample, truth)[-1].precision:.2f}"
 
 
+@one_screen
 def test_a_filtered_reports_sample_is_not_taken_for_the_runs(run, tmp_path, visitor):
     visitor.open(run, "--max-probability", "0.95")
     visitor.go_to("review")
@@ -83,6 +86,7 @@ def test_a_filtered_reports_sample_is_not_taken_for_the_runs(run, tmp_path, visi
     assert estimates(visitor) != [] == printed_estimates(visitor.save_and_load(tmp_path))
 
 
+@one_screen
 def test_a_small_sample_does_not_replace_a_larger_one(run, tmp_path, visitor):
     knowitall("review", run, "--sample", "9", "--min-probability", "0.9", typed="y\n" * 9)
     before = printed_estimates(knowitall("review", run, "--estimate"))

@@ -7,6 +7,7 @@ import pytest
 
 from schemas.facts import Evidence
 from schemas.records import Attribute, PageText, Record
+from tests.knowitall.report.visitor import one_screen
 from tests.made_runs import (
     FACTS,
     HOSTILE_FACTS,
@@ -81,6 +82,7 @@ def test_a_phone_is_found_as_printed_or_in_any_grouping(tmp_path, visitor):
         assert visitor.names.all_text_contents() == ["+442079460123"], query
 
 
+@one_screen
 def test_markup_stays_text_and_only_web_addresses_are_links(tmp_path, visitor, expect):
     page = visitor.open(facts_run(tmp_path / "run", FACTS + HOSTILE_FACTS))
     assert page.locator("#details a").first.get_attribute("href").startswith("https://example.org/")
@@ -260,7 +262,7 @@ def test_long_titles_and_names_are_cut(tmp_path, visitor, expect, long):
     assert not visitor.overflows()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def large_run(tmp_path_factory):
     """Facts without evidence, which is most of the work of making them."""
     facts = [replace(own, documents=0, contributions=()) for own in many_facts(100_000)]

@@ -4,12 +4,17 @@ import shlex
 from contextlib import chdir
 from itertools import count
 
+import pytest
+
 from tests.made_runs import knowitall
 
 SCREENS = {
     "desktop": {"viewport": {"width": 1280, "height": 800}},
     "phone": {"viewport": {"width": 375, "height": 553}, "has_touch": True, "is_mobile": True},
 }
+
+# For what no size of screen bears on.
+one_screen = pytest.mark.parametrize("tab", ["desktop"], indirect=True)
 
 
 class Visitor:

@@ -3,10 +3,14 @@
 const BLOCKS_KEPT = 16;
 const blocks = new Map();
 
-async function unpack(base64) {
-  const text = atob(base64);
+function bytesOf(text) {
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
+}
+
+async function unpack(base64) {
+  const bytes = Uint8Array.fromBase64?.(base64) ?? bytesOf(atob(base64));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 

@@ -28,10 +28,12 @@ class Browser {
     NARROW.addEventListener("change", () => this.arrange());
     // A row stays where it is when it is judged, so that a slip can be seen.
     rows.addEventListener("change", () => {
+      this.drawTotals();
       this.drawCounts();
       this.list.draw();
     });
     this.found = rows.all;
+    this.drawTotals();
     this.arrange();
   }
 
@@ -88,7 +90,8 @@ class Browser {
 
   drawHistogram(rows, threshold) {
     const bins = Array(BINS).fill(0);
-    for (const row of rows) bins[Math.min(BINS - 1, Math.floor(this.rows.index.probability[row] * BINS))]++;
+    const { probability } = this.rows.index;
+    rows.forEach((row) => bins[Math.min(BINS - 1, Math.floor(probability[row] * BINS))]++);
     const tallest = Math.max(...bins, 1);
     const bars = bins.map((count, bin) => {
       const bar = element((bin + 0.5) / BINS >= threshold ? "i.passing" : "i");
@@ -102,19 +105,22 @@ class Browser {
 
   drawCounts() {
     const { rows } = this;
-    const parts = new Map(this.groups.groups.map((group) => [group, []])).set(null, this.ofKind(this.found));
-    for (const row of parts.get(null)) parts.get(rows.groupOf(row)).push(row);
-    const tallies = new Map([...parts].map(([group, own]) => [group, rows.count(own, byId("threshold").valueAsNumber)]));
+    const tallies = rows.count(this.ofKind(this.found), byId("threshold").valueAsNumber);
     this.groups.draw((group) => {
       const { whole, lone } = tallies.get(group);
       return number(whole) + (lone ? ` + ${number(lone)} alone` : "");
     });
-    const all = rows.count(rows.all);
+    const all = this.totals;
     const { whole, lone, rejected } = tallies.get(this.groups.chosen);
     const struck = rejected ? `; ${number(rejected)} rejected` : "";
     byId("status").textContent = `${number(whole)} of ${counted(all.whole, NOUN)}${standingAlone(lone)}${struck}`;
-    const sure = rows.count(rows.all, SURE).whole;
-    byId("totals").textContent = `${counted(all.whole, NOUN)}, ${number(sure)} at ${SURE} or more${standingAlone(all.lone)}`;
+  }
+
+  drawTotals() {
+    const [all, sure] = [0, SURE].map((threshold) => this.rows.count(this.rows.all, threshold).get(null));
+    this.totals = all;
+    const best = `${number(sure.whole)} at ${SURE} or more`;
+    byId("totals").textContent = `${counted(all.whole, NOUN)}, ${best}${standingAlone(all.lone)}`;
   }
 
   answer(verdict) {

@@ -24,7 +24,6 @@ function columnsFor(rows, group, members) {
     width: isTight ? 56 : 104,
     first: -1,
     className: "pinned",
-    key: (row) => index.probability[row],
     cell: (row) => (isTight ? shownProbability(index.probability[row]) : meter(index.probability[row])),
   };
   const source = OF_FACTS
@@ -68,12 +67,13 @@ function partColumn(rows, { name, typed }, at, members) {
   };
 }
 
-// Rows with nothing in the column come last, in either direction. Lone values follow the records.
+// Rows with nothing in the column come last, in either direction. By probability, lone values follow the records.
 function sorted(rows, chosen, column, direction) {
   const { probability, count, lone } = rows.index;
+  const best = (a, b) => probability[b] - probability[a] || count[b] - count[a];
+  if (column.id === "probability") return chosen.toSorted((a, b) => (lone && lone[a] - lone[b]) || -direction * best(a, b));
   const keys = Array(probability.length);
   for (const row of chosen) keys[row] = column.key(row) ?? null;
   const byKey = (a, b) => (a === null) - (b === null) || (a < b ? -direction : a > b ? direction : 0);
-  const byKind = (a, b) => (lone && column.id === "probability" ? lone[a] - lone[b] : 0);
-  return chosen.toSorted((a, b) => byKind(a, b) || byKey(keys[a], keys[b]) || probability[b] - probability[a] || count[b] - count[a]);
+  return chosen.toSorted((a, b) => byKey(keys[a], keys[b]) || best(a, b));
 }

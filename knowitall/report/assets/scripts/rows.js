@@ -10,7 +10,7 @@ class Rows extends EventTarget {
     super();
     this.index = index;
     this.marks = marks;
-    this.all = Array.from(index.id.keys());
+    this.all = index.group.map((_, row) => row);
     this.refresh();
     marks.addEventListener("change", () => this.refresh());
   }
@@ -18,7 +18,9 @@ class Rows extends EventTarget {
   refresh() {
     const { id, lone } = this.index;
     const judged = new Map([...Object.entries(this.marks.run.verdicts), ...this.marks.given]);
-    this.states = id.map((own) => (judged.size && judged.get(own)) || NO_VERDICT);
+    this.states = Array(id.length).fill(NO_VERDICT);
+    if (judged.size) this.numbers ??= new Map(id.map((own, row) => [own, row]));
+    for (const [own, state] of judged) if (this.numbers.has(own)) this.states[this.numbers.get(own)] = state;
     this.lone = lone?.map((isLone, row) => {
       const { verdict, values } = this.states[row];
       return isLone && !(verdict === "accepted" && values?.some(([name]) => name !== values[0][0]));
@@ -57,13 +59,19 @@ class Rows extends EventTarget {
     return this.index.probability[row] >= threshold || this.states[row].verdict === "accepted";
   }
 
+  // A tally for each group, and under null one for all.
   count(rows, threshold = 0) {
-    const tally = { whole: 0, lone: 0, rejected: 0 };
-    for (const row of rows) {
-      if (!this.reaches(row, threshold)) continue;
-      tally[this.states[row].verdict === "rejected" ? "rejected" : this.lone?.[row] ? "lone" : "whole"]++;
-    }
-    return tally;
+    const { groups, group } = this.index;
+    const [all, ...tallies] = [null, ...groups].map(() => ({ whole: 0, lone: 0, rejected: 0 }));
+    rows.forEach((row) => {
+      if (!this.reaches(row, threshold)) return;
+      const tally = tallies[group[row]];
+      if (this.states[row].verdict === "rejected") tally.rejected++;
+      else if (this.lone?.[row]) tally.lone++;
+      else tally.whole++;
+    });
+    for (const tally of tallies) for (const kind in all) all[kind] += tally[kind];
+    return new Map([[null, all], ...groups.map((own, at) => [own, tallies[at]])]);
   }
 
   // `change` has a `verdict`, and may have `values` and `sample`.
