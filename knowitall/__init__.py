@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from beam_pipelines.run.progress import Progress
+    from knowitall.drafting.sources import draft
     from knowitall.jobs.discover import add, discover, rescore
     from knowitall.jobs.extract import extract, train
     from knowitall.jobs.index import index
@@ -31,6 +32,7 @@ __all__ = [
     "RunnerSettings",
     "add",
     "discover",
+    "draft",
     "extract",
     "index",
     "open_run",
@@ -40,6 +42,7 @@ __all__ = [
 
 _EXPORTS = {
     "beam_pipelines.run.progress": ("Progress",),
+    "knowitall.drafting.sources": ("draft",),
     "knowitall.jobs.discover": ("add", "discover", "rescore"),
     "knowitall.jobs.extract": ("extract", "train"),
     "knowitall.jobs.index": ("index",),

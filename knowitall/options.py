@@ -144,7 +144,7 @@ def _plain_warnings() -> Iterator[None]:
 
 
 def add_models_option(parser: argparse.ArgumentParser) -> None:
-    text = "where discover's pretrained models are kept; see 'knowitall models'"
+    text = "where the pretrained models are kept; see 'knowitall models'"
     parser.add_argument("--models", metavar="FOLDER", help=text)
 
 

@@ -47,6 +47,10 @@ def _tidy(text: str) -> str:
     return text
 
 
+def _in_lower_case(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
 def _as_tuples(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [item if isinstance(item, list | tuple) else [item] for item in value]
@@ -84,7 +88,7 @@ class _Predicate(_Section):
 
 class ClassFocus(_Predicate):
     proper: bool = True
-    type: Literal["date", "price", "number"] | None = None
+    type: Annotated[Literal["date", "price", "number"] | None, BeforeValidator(_in_lower_case)] = None
 
     @property
     def is_open(self) -> bool:

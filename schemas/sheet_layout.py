@@ -107,7 +107,7 @@ def is_table(text: str, delimiter: str, rows: list[SheetRow], header: int | None
 def choose_columns(
     header: list[str], rows: list[SheetRow], known: list[str], columns: int
 ) -> tuple[list[int], bool]:
-    """Those that are headed so, or else the first that have words; and whether there were more of those."""
+    """Those that are headed so, or else the first that have words; and whether that is a guess."""
     ranks = ((_heads(cell, known), column) for column, cell in enumerate(header))
     named = sorted(
         (rank, name_key(header[column]) not in known, column) for rank, column in ranks if rank is not None
@@ -122,7 +122,8 @@ def choose_columns(
         and not _are_numbers(rows, column)
         and "".join(header[column : column + 1]).lower().rstrip(".") not in _ID_HEADERS
     ]
-    return worded[:columns] if len(worded) >= columns else list(range(columns)), len(worded) > columns
+    chosen = worded[:columns] if len(worded) >= columns else list(range(columns))
+    return chosen, len(worded) > columns or (bool(header) and not named)
 
 
 def _filled(row: SheetRow) -> int:

@@ -29,7 +29,7 @@ class NameList:
     """Where the names stand."""
     rows: list[SheetRow]
     is_guess: bool = False
-    """Whether other columns might as well have the names."""
+    """Whether no heading says so, and the names may stand in another column or be missing."""
 
 
 def read_sheet(path: Path) -> list[SheetRow]:

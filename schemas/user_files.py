@@ -106,6 +106,8 @@ class YamlFile:
             key = str(first["loc"][-1]) if first["loc"] else ""
             if first["type"] == "extra_forbidden" and key in _known_keys(model):
                 message = f"'{key}' does not belong at this level. Check the indentation."
+            elif first["type"] == "extra_forbidden" and first["input"] is None and " " in key:
+                message = f"'{key}' is read as a key. Put quotes around text that has commas."
             elif first["type"] == "extra_forbidden":
                 message = f"unknown key '{key}'. {did_you_mean(key, _known_keys(model))}"
             elif first["type"] == "missing":

@@ -45,6 +45,7 @@ def test_seeds_come_from_a_file_beside_the_focus(tmp_path):
         ("[Oslo, São Paulo]", "absent.csv", r"yaml:2:.*there is no file"),
         ("[Oslo, São Paulo]", "[[Oslo, Norway]]", r"yaml:2:.*expected one name"),
         ("seeds: [Oslo, São Paulo]", "contexts: [mayor of]", r"yaml:2:.*a context has X once"),
+        ("seeds: [Oslo, São Paulo]", "description: a town, large or small", r"yaml:2:.*Put quotes around"),
         ("basedIn", "City", r"yaml:5:.*a class has this name too"),
         ("basedIn", "based in", r"yaml:5:.*as one word"),
         ("classes:", "version: 2\nclasses:", r"yaml:1:"),
@@ -59,3 +60,7 @@ def test_classes_on_the_command_line_are_called_after_their_first_names():
     assert focus_of_classes(["sports team, club"]).classes["SportsTeam"].names == ("sports team", "club")
     with pytest.raises(InputError, match="each class once"):
         focus_of_classes(["city", "city,town"])
+
+
+def test_a_type_may_have_a_capital():
+    assert load_focus({"classes": {"Sum": {"Type": "Price"}}}).classes["Sum"].type == "price"

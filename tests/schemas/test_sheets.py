@@ -65,8 +65,8 @@ def seeds(tmp_path, text, columns=1, encoding="utf-8"):
     [
         "id,City name,Country\n1,Mexico City,Mexico\n2,Oslo,Norway\n",
         "Country name;city_name\nMexico;Mexico City\nNorway;Oslo\n",
-        "id,Place\n1,Mexico City\n2,Oslo\nTotal,2\n",
-        "Place,People\nMexico City,9\nOslo,1\nTotal,10\n",
+        "id,Name\n1,Mexico City\n2,Oslo\nTotal,2\n",
+        "City,People\nMexico City,9\nOslo,1\nTotal,10\n",
         ",City\n0,Mexico City\n1,Oslo\n",
         "1,Mexico City\n2,Oslo\n",
         "Mexico City\nOslo\n",
@@ -90,6 +90,7 @@ def test_a_relation_s_columns_are_found_by_their_headings(tmp_path):
         ("", "there is no name in it"),
         ("Cities\n", "there is no name in it"),
         ("id,Place,Region\n1,Oslo,East\n", "which column .* id, Place, Region. Head it 'name'"),
+        ("id,Country,People\n1,Norway,5\n", "which column"),
         ("Place,Region\nOslo,East\n", "which column"),
         ("Oslo\nBern\nTotal\n", "list.csv:3: 'Total' may sum up"),
     ],
