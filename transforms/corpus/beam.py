@@ -1,7 +1,6 @@
 """Corpus reading as PTransforms."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import apache_beam as beam
 
@@ -56,7 +55,8 @@ def _read_unit(
             if isinstance(read, Reject):
                 yield Unread.of(read, origin)
             elif share == 1 or keeps(read, share):
-                yield replace(read, origin=origin)
+                object.__setattr__(read, "origin", origin)  # A copy would cost a fifth of reading a row.
+                yield read
     if digests:
         files.write_json(files.join(digests_folder, f"{content_id(min(digests))}.json"), digests)
 

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import posixpath
 import re
 import sys
 import tarfile
@@ -12,7 +13,6 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import PurePosixPath
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple
 
@@ -97,15 +97,18 @@ DAMAGE = (
 
 
 def compression_of(path: str) -> str:
-    suffix = PurePosixPath(_PART.sub("", path)).suffix.lower()
+    suffix = _suffix(path)
     return suffix if suffix in _DECOMPRESSORS else ""
 
 
 def extension_of(path: str) -> str:
-    if compression_of(path) == ".tgz":
+    if (compression := compression_of(path)) == ".tgz":
         return ".tar"
-    unpacked = _PART.sub("", path).lower().removesuffix(compression_of(path))
-    return PurePosixPath(_PART.sub("", unpacked)).suffix
+    return _suffix(_PART.sub("", path).lower().removesuffix(compression))
+
+
+def _suffix(path: str) -> str:
+    return posixpath.splitext(_PART.sub("", path.rpartition("/")[2]))[1].lower().rstrip(".")
 
 
 def reader_for(path: str) -> Reader | None:

@@ -100,10 +100,18 @@ def _keys_in_lower_case(keys: tuple[str, ...]) -> dict[str, str]:
     return {key.lower(): key for key in reversed(keys)}
 
 
+@lru_cache(maxsize=64)
+def _keys_for(keys: tuple[str, ...], fields: tuple[str, ...]) -> list[str | None]:
+    """None for each field that a row with these keys cannot have. A file's rows mostly share their keys."""
+    return [name if columns_for(keys, name) else None for name in fields]
+
+
 def page_from_row(
     row: Mapping[str, object], source: str, default_url: str, options: ReadOptions, scrub: bool = False
 ) -> Page | Reject:
-    html, text = field_of(row, options.html_field), field_of(row, options.text_field)
+    text, html, url, title, site, row_id = [
+        key and field_of(row, key) for key in _keys_for(tuple(row), options.fields)
+    ]
     content = html or (html if text is None else text)
     if isinstance(content, bytes):
         page = page_from_payload(source, content, HTML if html else TEXT, options)
@@ -117,15 +125,15 @@ def page_from_row(
             return Reject(source, STAGE, *no_text(row, options).args)
         held = "nothing" if content is None else scrubbed(repr(content)[:60])
         return Reject(source, STAGE, "no text field", f"in place of text it holds {held}; see --text-field")
-    names = (options.url_field, options.title_field, options.site_field)
-    values = [content, *[_label(field_of(row, name)) for name in names]]
-    content, url, title, site = map(scrubbed, values) if scrub else values
+    url, title, site = _label(url), _label(title), _label(site)
+    if scrub:
+        content, url, title, site = map(scrubbed, (content, url, title, site))
     limit = options.max_document_bytes
     if len(content) * 4 > limit and len(content.encode()) > limit:
         return too_large(source, options)
     url = url or default_url
-    site, row_id = site or site_of(url), _id_text(field_of(row, options.id_field))
-    return Page(url, title, site, "" if html else content, content if html else None, row_id=row_id)
+    site = site or site_of(url)
+    return Page(url, title, site, "" if html else content, content if html else None, row_id=_id_text(row_id))
 
 
 def _label(value: object) -> str:
