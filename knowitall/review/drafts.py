@@ -10,7 +10,8 @@ from schemas.errors import InputError
 from schemas.verdicts import RecordValue, RecordVerdict
 
 SEPARATOR = "|"
-_ADDRESSES = ("url", "image")
+ADDRESSES = ("url", "image")
+"""The types whose values a page may link to without printing them."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Draft:
             raise InputError(f"'{text}' is not on the page, and is no {kind}. Copy the {name} from the page.")
         if value.value is None:
             note(f"'{text}' cannot be read as a {name}. It is kept for training, and left out of the tables.")
-        elif span is None and kind not in _ADDRESSES:
+        elif span is None and kind not in ADDRESSES:
             note(f"The {name} '{text}' is kept, but it is not in the text of {url}, so it may teach nothing.")
         return replace(value, start=span[0], end=span[1]) if span else value
 

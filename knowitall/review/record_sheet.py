@@ -13,7 +13,7 @@ from knowitall.results.folder import Folder
 from knowitall.results.run import DOCUMENTS
 from knowitall.results.spreadsheets import MAX_CELL_CHARACTERS, Sheet, save_sheet
 from knowitall.results.text import note
-from knowitall.review.drafts import Draft
+from knowitall.review.drafts import ADDRESSES, Draft
 from knowitall.review.sheet import CHOICES, ID_PREFIX, FilledRow, heading_key, judging_cells
 from knowitall.review.values import RunPages, Span, find_text, plain
 from schemas.codec import Row
@@ -140,10 +140,11 @@ def _as_meant(draft: Draft, name: str, text: str, pages: RunPages) -> str:
     if text in draft.texts(name):
         return text
     read = pages.read(record.url, record.class_, name, text)
+    is_on_page = find_text(pages.page(record.url).text, text, ()) is not None
     for value in draft.values(name):
-        if _is_respelt(value, read, kind):
+        if _is_respelt(value, read, kind) or (kind == "date" and not is_on_page and _may_be_day(text, value)):
             return value.text
-    if _SPREADSHEETS_OWN.fullmatch(text) and not find_text(pages.page(record.url).text, text, ()):
+    if _SPREADSHEETS_OWN.fullmatch(text) and not is_on_page and kind not in ADDRESSES:
         raise _MangledError(
             f"'{text}' is not on the page, and looks like a spreadsheet's rewriting. "
             "Copy the value from the page with ' before it, or review in an .xlsx file."
@@ -155,8 +156,6 @@ def _is_respelt(value: RecordValue, cell: RecordValue, kind: str) -> bool:
     was, text = plain(value.text), cell.text
     if kind != "text" and cell.value is not None and cell.value == value.value:
         return cell.unit in (None, value.unit)
-    if kind == "date":
-        return any(reading.endswith((value.value or "?").lstrip("-")) for reading in _date_readings(text))
     lossy = was.encode("ascii", "replace").decode()
     if len(text) == len(was) and all(new in pair for new, *pair in zip(text, was, lossy, strict=True)):
         return True
@@ -165,11 +164,13 @@ def _is_respelt(value: RecordValue, cell: RecordValue, kind: str) -> bool:
     return _digits(was) is not None and _digits(was) == _digits(text)
 
 
-def _date_readings(text: str) -> list[str]:
+def _may_be_day(text: str, value: RecordValue) -> bool:
+    """A spreadsheet writes a date in its own country's order, and gives one that has no year a year."""
     try:
-        return [dates.parse(text, dayfirst=first).date().isoformat() for first in {False, text[2:3] in "-./"}]
+        days = [dates.parse(text, dayfirst=first) for first in {False, not text[:4].isdigit()}]
     except (ValueError, OverflowError):
-        return []
+        return False
+    return any(value.value in (f"{day:%Y-%m-%d}", f"--{day:%m-%d}") for day in days)
 
 
 def _digits(text: str) -> str | None:

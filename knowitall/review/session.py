@@ -136,19 +136,18 @@ class Review(ABC):
 
     def _keep_samples(self, sheet: FilledSheet) -> None:
         """Draws again what a report's queue drew, so that the run has the estimate that the page showed."""
-        if not (samples := sheet.samples()):
+        if not (sizes := sheet.samples()):
             return
-        stored = [s for s in read_reviews(self._folder).strata if s.generation == self._manifest.generation]
+        generation = self._manifest.generation
+        stored = [band for band in read_reviews(self._folder).strata if band.generation == generation]
         everything = self._select(Selection(self._selection.names, verdict=ANY))
         for predicate, own in split_by(everything, "predicate").items():
-            earlier = [stratum for stratum in stored if stratum.predicate == predicate]
-            for name, floor, size in samples:
-                drawn = draw_from(own, size, floor, self._manifest.generation)
-                if not drawn or sample_name(drawn) != name:
-                    continue
-                if len(in_turn(earlier)) < size:
-                    save_sample(self._folder, drawn)
-                break
+            largest = len(in_turn([band for band in stored if band.predicate == predicate]))
+            for floor in sorted({floor for _, floor in sizes}):
+                bands = draw_from(own, 0, floor, generation)
+                if bands and (size := sizes.get((sample_name(bands), floor), 0)) > largest:
+                    save_sample(self._folder, draw_from(own, size, floor, generation))
+                    largest = size
 
     def _report(self, outcomes: Sequence[str]) -> None:
         tally = Counter(outcomes)

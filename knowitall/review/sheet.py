@@ -82,13 +82,13 @@ class FilledSheet:
                 f"{self.path}:{row.line}: {printable(str(error))} Nothing was loaded."
             ) from error
 
-    def samples(self) -> list[tuple[str, float, int]]:
-        """The name, lowest probability and size of each sample that a report's queue went through."""
+    def samples(self) -> dict[tuple[str, float], int]:
+        """The size of each sample that a report's queue went through, by its name and lowest probability."""
         sizes: dict[tuple[str, float], int] = {}
         for found in filter(None, (_SAMPLE.fullmatch(row.cells.get("sample", "")) for row in self.rows)):
             sample = found[1], float(found[2])
             sizes[sample] = max(sizes.get(sample, 0), int(found[3]))
-        return sorted(((*sample, size) for sample, size in sizes.items()), key=lambda sample: -sample[2])
+        return sizes
 
 
 def read_filled_sheet(path: Path, required: Sequence[str]) -> FilledSheet:

@@ -154,7 +154,9 @@ def test_a_held_key_gives_one_verdict_and_each_can_be_undone(run, tmp_path, visi
 @one_screen
 def test_marks_can_be_forgotten(run, visitor, expect):
     page = visitor.open(run)
-    visitor.press("y")
+    page.focus("#only")
+    visitor.press("n")
+    assert visitor.marks() == {"Paris": "rejected"}
     visitor.go_to("run")
     page.once("dialog", lambda dialog: dialog.accept())
     visitor.touch("#forget")

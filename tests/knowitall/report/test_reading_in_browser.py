@@ -1,7 +1,9 @@
 """Finding, sorting and counting in the report. Run by .ci/jobs/report."""
 
 import json
+import tarfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -260,6 +262,27 @@ def test_long_titles_and_names_are_cut(tmp_path, visitor, expect, long):
     for part in ("h3", ".accepted"):
         expect(page.locator(f"#details {part}").first).to_be_in_viewport(ratio=1)
     assert not visitor.overflows()
+
+
+@one_screen
+@pytest.mark.parametrize("job", ["facts", "records"])
+def test_the_first_releases_runs_open_and_take_verdicts(tmp_path, visitor, job):
+    with tarfile.open(Path(__file__).parents[2] / "releases" / "0.1.0.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    visitor.open(tmp_path / job)
+    before = len(visitor.marks())
+    visitor.press("End", "n")
+    assert f"1 rejected. The run has {before + 1} verdict" in visitor.save_and_load(tmp_path).out
+
+
+@one_screen
+def test_a_report_of_nothing_says_so(tmp_path, visitor, expect):
+    knowitall("report", run := records_run(tmp_path / "run"), "--match", "nothing like it")
+    visitor.page.goto((run / "report.html").as_uri())
+    expect(visitor.page.locator("#rows")).to_have_text("Nothing to show.")
+    visitor.press("y", "End", "u")
+    visitor.go_to("review")
+    expect(visitor.page.locator("#finished")).to_be_visible()
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@ import csv
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import date, time
 
 import pytest
@@ -12,10 +13,11 @@ from knowitall.results.folder import Folder
 from knowitall.review.corrections import read_corrections
 from knowitall.review.record_sheet import attribute_headings
 from knowitall.review.values import find_text
+from schemas.records import PageText
 from schemas.verdicts import RecordValue
 from tests.knowitall.review.correctable import correctable_run, right_texts
 from tests.knowitall.review.workbooks import read_workbook, write_workbook
-from tests.made_runs import FORMULA, PAGES, RECORDS, knowitall, read_csv
+from tests.made_runs import FORMULA, PAGES, RECORDS, knowitall, read_csv, write_table
 
 TALK = ["who=Ada Lovelace", "at=3 pm", "on=1 May 2024"]
 
@@ -94,6 +96,7 @@ def test_a_corrected_record_can_be_rejected_or_cleared_later(run, tmp_path):
         (3, {"at": "3:00 PM", "on": "01-May-24"}),
         (3, {"at": "15:00:00", "on": "5/1/2024"}),
         (3, {"on": "01.05.2024"}),
+        (3, {"on": "1/5/2024"}),
     ],
 )
 def test_what_a_spreadsheet_rewrote_is_no_correction(run, sheet, place, cells):
@@ -116,6 +119,13 @@ def test_a_faulty_row_loads_nothing(run, sheet, cells, message):
     error = knowitall("review", run, "--load", sheet, status=2).err
     assert message in error and "sheet.csv:4:" in error
     assert right_texts(run) == {}
+
+
+def test_a_date_that_the_page_prints_is_a_correction_even_if_it_could_be_the_old_one(run, sheet):
+    talk = replace(PAGES[1], text=PAGES[1].text + " Moved to 01/05/2024.")
+    write_table(run / "documents.parquet", PageText, [PAGES[0], talk])
+    knowitall("review", run, "--load", edit(sheet, {3: {"on": "01/05/2024"}}))
+    assert right_texts(run)["Ada Lovelace"][-1] == "on=01/05/2024"
 
 
 def test_text_that_is_no_value_of_its_type_is_kept_only_for_training(run, sheet):

@@ -40,7 +40,8 @@ class Browser {
   search() {
     const words = searchWords(byId("search").value);
     const { name, also, printed } = this.rows.index;
-    const textOf = (row) => (OF_FACTS ? [name[row], also[row]] : [name[row], printed[row], also[row], shortName(also[row])]);
+    const textOf = (row) =>
+      OF_FACTS ? [name[row], also[row]] : [name[row], printed[row], also[row], shortName(also[row])];
     this.texts ??= this.rows.all.map((row) => searchable(textOf(row).flat(2).join("\n")));
     this.matches = words.length ? this.texts.map((text) => words.every((word) => text.includes(word))) : null;
     this.found = this.matching(this.rows.all);
@@ -52,7 +53,9 @@ class Browser {
   }
 
   inGroup(rows, group) {
-    return group && this.groups.groups.length > 1 ? rows.filter((row) => this.rows.groupOf(row) === group) : rows;
+    return group && this.groups.groups.length > 1
+      ? rows.filter((row) => this.rows.groupOf(row) === group)
+      : rows;
   }
 
   sortBy(id) {
@@ -65,7 +68,7 @@ class Browser {
   arrange() {
     const members = this.inGroup(this.rows.all, this.groups.chosen);
     const columns = columnsFor(this.rows, this.groups.chosen, members);
-    byId("results").classList.toggle("tabular", this.groups.chosen?.columns.length > 2);
+    byId("results").classList.toggle("tabular", OF_FACTS && this.groups.chosen?.columns.length > 2);
     if (!columns.some(({ id }) => id === this.sort.id)) this.sort = BEST_FIRST;
     const column = columns.find(({ id }) => id === this.sort.id);
     this.ordered = sorted(this.rows, members, column, this.sort.direction);
@@ -76,7 +79,8 @@ class Browser {
   ofKind(chosen) {
     const { rows } = this;
     const kind = byId("only").value;
-    if (kind === "whole" || kind === "lone") return chosen.filter((row) => rows.lone[row] === (kind === "lone"));
+    if (kind === "whole" || kind === "lone")
+      return chosen.filter((row) => rows.lone[row] === (kind === "lone"));
     return kind ? chosen.filter((row) => (rows.states[row].verdict ?? "none") === kind) : chosen;
   }
 
@@ -113,7 +117,8 @@ class Browser {
     const all = this.totals;
     const { whole, lone, rejected } = tallies.get(this.groups.chosen);
     const struck = rejected ? `; ${number(rejected)} rejected` : "";
-    byId("status").textContent = `${number(whole)} of ${counted(all.whole, NOUN)}${standingAlone(lone)}${struck}`;
+    byId("status").textContent =
+      `${number(whole)} of ${counted(all.whole, NOUN)}${standingAlone(lone)}${struck}`;
   }
 
   drawTotals() {

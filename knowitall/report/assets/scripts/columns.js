@@ -36,7 +36,15 @@ function columnsFor(rows, group, members) {
 }
 
 function textColumn(id, title, textOf) {
-  return { id, title, width: 90, share: 90, className: "muted", key: textOf, cell: (row) => isolated(textOf(row)) };
+  return {
+    id,
+    title,
+    width: 90,
+    share: 90,
+    className: "muted",
+    key: textOf,
+    cell: (row) => isolated(textOf(row)),
+  };
 }
 
 function nameColumn(rows) {
@@ -56,7 +64,7 @@ function nameColumn(rows) {
 function partColumn(rows, { name, typed }, at, members) {
   const texts = (row) => [rows.cellsOf(row)[at] ?? []].flat();
   const lengths = members.slice(0, ROWS_MEASURED).map((row) => texts(row).join("; ").length);
-  const wanted = CHARACTER_WIDTH * Math.min(40, Math.max(name.length + 1, ...lengths) + (at ? 0 : 2));
+  const wanted = CHARACTER_WIDTH * Math.min(40, Math.max(name.length + 1, ...lengths) + (at ? 1 : 2));
   return {
     id: `part-${at}`,
     title: name,
@@ -71,7 +79,8 @@ function partColumn(rows, { name, typed }, at, members) {
 function sorted(rows, chosen, column, direction) {
   const { probability, count, lone } = rows.index;
   const best = (a, b) => probability[b] - probability[a] || count[b] - count[a];
-  if (column.id === "probability") return chosen.toSorted((a, b) => (lone && lone[a] - lone[b]) || -direction * best(a, b));
+  if (column.id === "probability")
+    return chosen.toSorted((a, b) => (lone && lone[a] - lone[b]) || -direction * best(a, b));
   const keys = Array(probability.length);
   for (const row of chosen) keys[row] = column.key(row) ?? null;
   const byKey = (a, b) => (a === null) - (b === null) || (a < b ? -direction : a > b ? direction : 0);

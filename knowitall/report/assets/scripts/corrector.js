@@ -9,9 +9,19 @@ class Corrector {
   constructor(onToggle) {
     this.onToggle = onToggle;
     this.hint = element("label");
-    this.input = Object.assign(element("input"), { dir: "auto", autocomplete: "off", ariaLabel: "The right text" });
+    this.input = Object.assign(element("input"), {
+      dir: "auto",
+      autocomplete: "off",
+      ariaLabel: "The right text",
+    });
     this.uses = element("span.uses");
-    this.form = element("form.corrector", this.hint, this.input, this.uses, button("", "Cancel", () => this.close()));
+    this.form = element(
+      "form.corrector",
+      this.hint,
+      this.input,
+      this.uses,
+      button("", "Cancel", () => this.close()),
+    );
     this.form.hidden = true;
     this.form.onsubmit = (event) => {
       event.preventDefault();
@@ -19,7 +29,10 @@ class Corrector {
     };
     this.input.oninput = () => this.choose(null, this.input.value);
     // The form waits for the mouse, since it would open under it and spoil the selection.
-    document.addEventListener("mousedown", ({ target }) => (this.isDragging = this.record?.page?.box.contains(target)));
+    document.addEventListener(
+      "mousedown",
+      ({ target }) => (this.isDragging = this.record?.page?.box.contains(target)),
+    );
     document.addEventListener("mouseup", () => {
       if (this.isDragging) this.takeSelection();
       this.isDragging = false;
@@ -39,6 +52,7 @@ class Corrector {
   }
 
   begin(name, replaced = []) {
+    if (!this.record) return;
     const selected = this.span;
     this.target = { name, replaced };
     this.choose(selected);
@@ -58,16 +72,27 @@ class Corrector {
 
   choose(span, typed = "") {
     const { page, attributes } = this.record;
-    Object.assign(this, { span, firstClicked: null, chosen: span ? page.choice(span) : [typed.trim(), null, null] });
+    Object.assign(this, {
+      span,
+      firstClicked: null,
+      chosen: span ? page.choice(span) : [typed.trim(), null, null],
+    });
     const [text] = this.chosen;
     if (!typed) this.input.value = text.replace(/\s+/g, " ");
     page?.highlight(span);
     const isTooLong = text.length > MAX_VALUE_CHARACTERS;
-    const request = this.target ? `Click the first and last word of the right ${this.target.name}, select it, or type it.` : "This text is the record's";
+    const request = this.target
+      ? `Click the first and last word of the right ${this.target.name}, select it, or type it.`
+      : "This text is the record's";
     fill(this.hint, isTooLong ? `A value has at most ${number(MAX_VALUE_CHARACTERS)} characters.` : request);
     const names = this.target ? [this.target.name] : attributes.map(({ name }) => name);
     const label = (name) => (this.target ? `Use as ${name}` : name);
-    fill(this.uses, names.map((name) => button(".primary", label(name), () => this.use(name), { disabled: !text || isTooLong })));
+    fill(
+      this.uses,
+      names.map((name) =>
+        button(".primary", label(name), () => this.use(name), { disabled: !text || isTooLong }),
+      ),
+    );
     this.form.hidden = false;
     this.onToggle();
   }
@@ -77,7 +102,8 @@ class Corrector {
     const [text] = this.chosen;
     if (!text || text.length > MAX_VALUE_CHARACTERS) return;
     const { many } = attributes.find((attribute) => attribute.name === name);
-    const stays = (value) => value[0] !== name || (many && value[1] !== text && !this.target?.replaced.includes(value));
+    const stays = (value) =>
+      value[0] !== name || (many && value[1] !== text && !this.target?.replaced.includes(value));
     const right = [...values.filter(stays), [name, ...this.chosen]];
     this.close();
     save(right);

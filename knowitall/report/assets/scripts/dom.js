@@ -56,7 +56,11 @@ function shortName(url) {
 
 function link(url) {
   if (!/^https?:\/\//i.test(url)) return withTip(element("bdi", shortName(url)), url);
-  return Object.assign(element("a", isolated(url)), { href: url, target: "_blank", rel: "noopener noreferrer" });
+  return Object.assign(element("a", isolated(url)), {
+    href: url,
+    target: "_blank",
+    rel: "noopener noreferrer",
+  });
 }
 
 // As shown_probability in knowitall/results/counts.py: never rounded up to a threshold that it does not reach.

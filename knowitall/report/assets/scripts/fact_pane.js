@@ -10,13 +10,21 @@ function reference(span, names) {
 }
 
 function quotation([before, span, after, url, page, rule, qualifier], names) {
-  const how = [page && `page ${page}`, qualifier && ["qualifier: ", isolated(qualifier)], ["rule: ", isolated(rule)]];
+  const how = [
+    page && `page ${page}`,
+    qualifier && ["qualifier: ", isolated(qualifier)],
+    ["rule: ", isolated(rule)],
+  ];
   const mark = Object.assign(element("mark", span), { dir: "auto" });
   return element(
     "blockquote",
     Object.assign(element("p", before, mark, after), { dir: "auto" }),
     reference(span, names),
-    element("small", link(url), how.filter(Boolean).map((part) => [" · ", part])),
+    element(
+      "small",
+      link(url),
+      how.filter(Boolean).map((part) => [" · ", part]),
+    ),
   );
 }
 

@@ -14,8 +14,8 @@ function press(event, section, undo) {
   const { target, ctrlKey, metaKey, altKey } = event;
   const key = event.key.toLowerCase();
   if (key === "escape") section.pane.corrector?.close();
-  if (target.matches("select, .corrector input") || altKey) return false;
-  if (section.list && moveByKey(event, section.list)) return true;
+  if (target.matches(".corrector input") || altKey) return false;
+  if (section.list && !target.matches("select") && moveByKey(event, section.list)) return true;
   if (target === byId("search")) {
     if (key === "enter") byId("rows").focus({ preventScroll: true });
     return false;

@@ -32,15 +32,23 @@ class List {
 
   setColumns(columns, sort) {
     this.columns = columns;
-    const tracks = columns.map(({ width, share }) => (share ? `minmax(${width}px, ${share}fr)` : `${width}px`));
+    const tracks = columns.map(({ width, share }) =>
+      share ? `minmax(${width}px, ${share}fr)` : `${width}px`,
+    );
     const { style } = this.box;
     style.setProperty("--tracks", tracks.join(" "));
     style.setProperty("--gap", `${COLUMN_GAP}px`);
-    style.setProperty("--least", `${columns.reduce((sum, { width }) => sum + width + COLUMN_GAP, -COLUMN_GAP)}px`);
+    style.setProperty(
+      "--least",
+      `${columns.reduce((sum, { width }) => sum + width + COLUMN_GAP, -COLUMN_GAP)}px`,
+    );
     style.setProperty("--row-height", `${this.rowHeight}px`);
     const hadFocus = byId("columns").contains(document.activeElement);
     const headings = columns.map(({ id, title, className }) => {
-      const heading = withTip(button(className ? `.${className}` : "", isolated(title), () => this.onSort(id)), `Sort by ${title}`);
+      const heading = withTip(
+        button(className ? `.${className}` : "", isolated(title), () => this.onSort(id)),
+        `Sort by ${title}`,
+      );
       Object.assign(heading.dataset, { sort: id, direction: id === sort.id ? sort.direction : "" });
       return heading;
     });
@@ -63,7 +71,8 @@ class List {
 
   move(steps) {
     const position = this.visible.indexOf(this.selected) + steps;
-    if (this.visible.length) this.select(this.visible[Math.max(0, Math.min(this.visible.length - 1, position))]);
+    if (this.visible.length)
+      this.select(this.visible[Math.max(0, Math.min(this.visible.length - 1, position))]);
   }
 
   // False once the selected row has been scrolled away. One that the filters hide is seen only in its pane.
@@ -75,13 +84,16 @@ class List {
 
   reveal() {
     const top = this.visible.indexOf(this.selected) * this.rowHeight;
-    if (top >= 0) this.box.scrollTop = Math.min(top, Math.max(this.box.scrollTop, top + this.rowHeight - this.room));
+    if (top >= 0)
+      this.box.scrollTop = Math.min(top, Math.max(this.box.scrollTop, top + this.rowHeight - this.room));
   }
 
   draw() {
     if (!this.box.clientHeight) return;
     const first = Math.max(0, Math.floor(this.box.scrollTop / this.rowHeight) - SPARE_ROWS);
-    const lines = this.visible.slice(first, first + this.rowsAPage + 2 * SPARE_ROWS).map((row, offset) => this.line(row, first + offset));
+    const lines = this.visible
+      .slice(first, first + this.rowsAPage + 2 * SPARE_ROWS)
+      .map((row, offset) => this.line(row, first + offset));
     fill(byId("rows"), this.visible.length ? lines : element("p.empty", "Nothing to show."));
     byId("rows").setAttribute("aria-activedescendant", `row-${this.selected}`);
     this.wasInView = this.isInView();
@@ -90,7 +102,9 @@ class List {
   line(row, position) {
     const alone = this.rows.lone?.[row] && element("span.tag", "alone");
     const cells = this.columns.map(({ cell, className }, at) =>
-      at === 0 ? element("span.name", alone, cell(row)) : element(className ? `span.${className}` : "span", cell(row)),
+      at === 0
+        ? element("span.name", alone, cell(row))
+        : element(className ? `span.${className}` : "span", cell(row)),
     );
     const line = withTip(element("div.row", cells), this.rows.nameOf(row).slice(0, 300));
     Object.assign(line, { id: `row-${row}`, role: "option", ariaSelected: String(row === this.selected) });

@@ -26,7 +26,10 @@ function start(index) {
   };
   new SaveBar(rows, undo);
   Object.assign(sections, { results: new Browser(rows), review: new Queue(rows) });
-  addEventListener("keydown", (event) => shownSection() && press(event, shownSection(), undo) && event.preventDefault());
+  addEventListener(
+    "keydown",
+    (event) => shownSection() && press(event, shownSection(), undo) && event.preventDefault(),
+  );
   // What was typed while the data was being unpacked.
   if (byId("search").value) sections.results.search();
 }
@@ -35,4 +38,7 @@ function start(index) {
 if (location.hash === OPENED) history.replaceState(null, "", "#results");
 addEventListener("hashchange", showSection);
 showSection();
-block("index").then(start, (error) => (byId("status").textContent = `This browser could not unpack the report: ${error.message}`));
+block("index").then(
+  start,
+  (error) => (byId("status").textContent = `This browser could not unpack the report: ${error.message}`),
+);

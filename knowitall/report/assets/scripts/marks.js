@@ -52,7 +52,8 @@ class Marks extends EventTarget {
   noteSaved(fileName) {
     for (const [id, mark] of this.given) {
       const saved = signature(mark);
-      if (saved !== mark.saved) this.keep(id, { ...mark, saved, known: [...new Set([...mark.known, saved])] });
+      if (saved !== mark.saved)
+        this.keep(id, { ...mark, saved, known: [...new Set([...mark.known, saved])] });
     }
     this.fileName = fileName;
     this.store("file", fileName);
@@ -86,7 +87,8 @@ class Marks extends EventTarget {
     const stored = JSON.parse(localStorage.getItem(key));
     if (id === "file") this.fileName = stored;
     else if (!stored || this.isOverruled(id, stored)) this.given.delete(id);
-    else if (this.isTakenUp(id, stored)) this.keep(id, { ...stored, revision: this.run.revision, known: [signature(stored)] });
+    else if (this.isTakenUp(id, stored))
+      this.keep(id, { ...stored, revision: this.run.revision, known: [signature(stored)] });
     else this.given.set(id, stored);
   }
 
@@ -96,7 +98,10 @@ class Marks extends EventTarget {
 
   // The run was given another verdict since, as at the terminal.
   isOverruled(id, mark) {
-    return this.run.revision > mark.revision && ![...mark.known, signature(mark)].includes(signature(this.inRun(id)));
+    return (
+      this.run.revision > mark.revision &&
+      ![...mark.known, signature(mark)].includes(signature(this.inRun(id)))
+    );
   }
 
   keep(id, mark) {

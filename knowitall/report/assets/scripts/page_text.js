@@ -7,13 +7,20 @@ class PageText {
     this.text = page.text;
     const points = /[\ud800-\udfff]/.test(page.text) ? Array.from(page.text) : null;
     const slice = (from, to) => (points ? points.slice(from, to).join("") : page.text.slice(from, to));
-    const placed = own.filter((value) => value[2] !== null).map(([name, , start, end]) => [start, end, row, name]);
-    const others = page.marks.filter(([start, end, owner]) => owner !== row && !placed.some(([from, to]) => start < to && from < end));
+    const placed = own
+      .filter((value) => value[2] !== null)
+      .map(([name, , start, end]) => [start, end, row, name]);
+    const others = page.marks.filter(
+      ([start, end, owner]) => owner !== row && !placed.some(([from, to]) => start < to && from < end),
+    );
     const parts = [];
     let at = 0;
     for (const [start, end, owner, name] of [...placed, ...others].sort((a, b) => a[0] - b[0])) {
       if (start < at) continue;
-      const mark = withTip(element(owner === row ? `mark.own.c${colourOf(name)}` : "mark.other", slice(start, end)), name);
+      const mark = withTip(
+        element(owner === row ? `mark.own.c${colourOf(name)}` : "mark.other", slice(start, end)),
+        name,
+      );
       mark.dataset.row = owner;
       parts.push(slice(at, start), mark);
       at = end;
@@ -35,13 +42,17 @@ class PageText {
     const selection = getSelection();
     if (selection.isCollapsed || !this.box.contains(selection.anchorNode)) return null;
     const range = selection.getRangeAt(0);
-    return [this.unitsBefore(range.startContainer, range.startOffset), this.unitsBefore(range.endContainer, range.endOffset)];
+    return [
+      this.unitsBefore(range.startContainer, range.startOffset),
+      this.unitsBefore(range.endContainer, range.endOffset),
+    ];
   }
 
   // The value or word under a click, without the punctuation around it.
   clickedSpan({ target, clientX, clientY }) {
     if (target.matches("mark.other")) return [0, 1].map((offset) => this.unitsBefore(target, offset));
-    const caret = document.caretPositionFromPoint?.(clientX, clientY) ?? document.caretRangeFromPoint(clientX, clientY);
+    const caret =
+      document.caretPositionFromPoint?.(clientX, clientY) ?? document.caretRangeFromPoint(clientX, clientY);
     const at = this.unitsBefore(caret.offsetNode ?? caret.startContainer, caret.offset ?? caret.startOffset);
     const from = at - /\S*$/.exec(this.text.slice(Math.max(0, at - 200), at))[0].length;
     const [, opening, word] = /^([("“‘[]*)(\S*?)[)"”\].,;:!?]*(?:\s|$)/.exec(this.text.slice(from, at + 200));

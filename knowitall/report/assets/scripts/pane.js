@@ -55,7 +55,12 @@ class Pane {
     const { rows, row, body } = this;
     const turn = ++this.turn;
     if (!OF_FACTS && row >= 0) this.drawnState = this.stateKey();
-    const { parts, record } = row < 0 ? {} : OF_FACTS ? { parts: await factPane(rows, row) } : await recordPane(rows, row, this.host, this.corrector);
+    const { parts, record } =
+      row < 0
+        ? {}
+        : OF_FACTS
+          ? { parts: await factPane(rows, row) }
+          : await recordPane(rows, row, this.host, this.corrector);
     if (turn !== this.turn) return;
     const isSameRow = this.drawnRow === row;
     const [bodyTop, pageTop] = [body.scrollTop, body.querySelector(".page-text")?.scrollTop];

@@ -11,7 +11,8 @@ class Questions {
     for (let turn = 0; turn < Math.max(telling.length, sample.rows.length); turn++) {
       const drawn = Math.min(turn, sample.rows.length);
       if (turn < telling.length) this.steps.push({ row: telling[turn], drawn, isRandom: false, of: this });
-      if (turn < sample.rows.length) this.steps.push({ row: sample.rows[turn], drawn: turn + 1, isRandom: true, of: this });
+      if (turn < sample.rows.length)
+        this.steps.push({ row: sample.rows[turn], drawn: turn + 1, isRandom: true, of: this });
     }
     this.asked = [...new Set(this.steps.map(({ row }) => row))];
   }
@@ -30,7 +31,9 @@ class Questions {
   reached() {
     const { name, rows, stored } = this.sample;
     if (!rows.some((row) => this.isOpen(row))) return rows.length;
-    const stamps = [...this.rows.marks.given.values()].map(({ sample }) => sample).filter((stamp) => stamp?.startsWith(`${name}:`));
+    const stamps = [...this.rows.marks.given.values()]
+      .map(({ sample }) => sample)
+      .filter((stamp) => stamp?.startsWith(`${name}:`));
     return Math.max(stored, ...stamps.map((stamp) => Number(stamp.slice(name.length + 1))));
   }
 
@@ -39,7 +42,11 @@ class Questions {
     const drawn = this.sample.rows.slice(0, this.reached());
     const judged = drawn.filter((row) => !this.isOpen(row));
     const bandOf = (row) => this.sample.bands.find(({ low }) => rows.index.probability[row] >= low);
-    const answersIn = (band) => judged.filter((row) => bandOf(row) === band).map((row) => rows.outcomeOf(row) === "accepted");
-    return { estimates: estimate(this.sample.bands.map((band) => ({ ...band, answers: answersIn(band) }))), waiting: drawn.length - judged.length };
+    const answersIn = (band) =>
+      judged.filter((row) => bandOf(row) === band).map((row) => rows.outcomeOf(row) === "accepted");
+    return {
+      estimates: estimate(this.sample.bands.map((band) => ({ ...band, answers: answersIn(band) }))),
+      waiting: drawn.length - judged.length,
+    };
   }
 }

@@ -70,7 +70,11 @@ class Queue {
     this.groups.draw((group) => this.progress(group).map(number).join("/"));
     Object.assign(byId("progress"), { max: total || 1, value: answered });
     byId("answered").textContent = `${number(answered)} of ${number(total)} answered`;
-    byId("reason").textContent = !this.step ? "" : this.step.isRandom ? "This one is drawn at random." : "This one teaches the most.";
+    byId("reason").textContent = !this.step
+      ? ""
+      : this.step.isRandom
+        ? "This one is drawn at random."
+        : "This one teaches the most.";
     byId("question").hidden = !this.step;
     byId("finished").hidden = Boolean(this.step);
     byId("ask-again").hidden = answered === total;
@@ -88,17 +92,39 @@ function precisionLine({ group, estimates }) {
   const chosen = estimates.findLast(({ threshold }) => threshold >= 0.5) ?? estimates[0];
   if (!chosen) return ["Precision of ", isolated(group.name), ": no estimate yet"];
   const { threshold, precision, interval } = chosen;
-  return ["Precision of ", isolated(group.name), ` at ${threshold} or more: `, element("b", twoPlaces(precision)), " ", element("small.whole", `(${range(interval)})`)];
+  return [
+    "Precision of ",
+    isolated(group.name),
+    ` at ${threshold} or more: `,
+    element("b", twoPlaces(precision)),
+    " ",
+    element("small.whole", `(${range(interval)})`),
+  ];
 }
 
 function precisionTable({ group, estimates, waiting }) {
-  const line = (tag, cells) => element("tr", cells.map((cell) => element(tag, cell)));
+  const line = (tag, cells) =>
+    element(
+      "tr",
+      cells.map((cell) => element(tag, cell)),
+    );
   const figures = estimates.map(({ threshold, total, reviewed, precision, interval }) =>
     line("td", [String(threshold), number(total), number(reviewed), twoPlaces(precision), range(interval)]),
   );
   return [
     element("h3", isolated(group.name)),
-    element("div.scrolling", element("table.figures", line("th", ["From", OF_FACTS ? "Facts" : "Records", "Reviewed", "Precision", "95% interval"]), figures)),
-    waiting && element("p.muted", `${number(waiting)} of those drawn so far ${waiting === 1 ? "has" : "have"} no verdict, which may bias this.`),
+    element(
+      "div.scrolling",
+      element(
+        "table.figures",
+        line("th", ["From", OF_FACTS ? "Facts" : "Records", "Reviewed", "Precision", "95% interval"]),
+        figures,
+      ),
+    ),
+    waiting &&
+      element(
+        "p.muted",
+        `${number(waiting)} of those drawn so far ${waiting === 1 ? "has" : "have"} no verdict, which may bias this.`,
+      ),
   ];
 }

@@ -47,7 +47,9 @@ class Rows extends EventTarget {
   }
 
   nameOf(row) {
-    return this.cellsOf(row).flat().join(OF_FACTS ? ARGUMENT_SEPARATOR : VALUE_SEPARATOR);
+    return this.cellsOf(row)
+      .flat()
+      .join(OF_FACTS ? ARGUMENT_SEPARATOR : VALUE_SEPARATOR);
   }
 
   shownName(row) {
@@ -91,7 +93,9 @@ class Rows extends EventTarget {
   mark(row, state) {
     const group = this.groupOf(row).name;
     const name = this.nameOf(row);
-    const cells = OF_FACTS ? { predicate: group, name } : { class: group, record: name.slice(0, 200), url: this.index.also[row] };
+    const cells = OF_FACTS
+      ? { predicate: group, name }
+      : { class: group, record: name.slice(0, 200), url: this.index.also[row] };
     this.marks.set(this.index.id[row], { ...state, cells });
   }
 }

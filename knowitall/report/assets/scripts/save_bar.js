@@ -5,7 +5,8 @@ class SaveBar {
     this.rows = rows;
     const marks = (this.marks = rows.marks);
     byId("save").onclick = () => {
-      marks.readAll();
+      // Another tab may have given a verdict a moment ago.
+      if (marks.isStored) marks.readAll();
       marks.noteSaved(downloadSheet(marks));
     };
     byId("undo").onclick = undo;
@@ -14,11 +15,19 @@ class SaveBar {
       navigator.clipboard?.writeText(this.command()).catch(() => {});
     };
     byId("forget").onclick = () => {
-      if (!confirm(`Remove ${counted(marks.given.size, "verdict")} from this browser? The run keeps those that were loaded.`)) return;
+      if (
+        !confirm(
+          `Remove ${counted(marks.given.size, "verdict")} from this browser? The run keeps those that were loaded.`,
+        )
+      )
+        return;
       rows.history.length = 0;
       marks.forgetAll();
     };
-    addEventListener("beforeunload", (event) => !marks.isStored && marks.tally().unsaved && event.preventDefault());
+    addEventListener(
+      "beforeunload",
+      (event) => !marks.isStored && marks.tally().unsaved && event.preventDefault(),
+    );
     rows.addEventListener("change", () => this.draw());
     this.draw();
   }
@@ -35,8 +44,15 @@ class SaveBar {
     const risk = !marks.isStored && unsaved > 0;
     byId("unsaved").hidden = !marks.given.size && last === undefined;
     byId("unsaved").classList.toggle("warning", risk);
-    fill(byId("standing"), `${counted(marks.given.size, "verdict")}, ${standing}.`, risk && " This browser does not keep them: save before you leave.");
-    fill(byId("last"), last !== undefined && [`Last ${rows.outcomeOf(last) ?? "cleared"}: `, rows.shownName(last)]);
+    fill(
+      byId("standing"),
+      `${counted(marks.given.size, "verdict")}, ${standing}.`,
+      risk && " This browser does not keep them: save before you leave.",
+    );
+    fill(
+      byId("last"),
+      last !== undefined && [`Last ${rows.outcomeOf(last) ?? "cleared"}: `, rows.shownName(last)],
+    );
     byId("undo").disabled = last === undefined;
     byId("save").disabled = !marks.given.size;
     byId("loading").hidden = unsaved > 0 || !marks.fileName || !(notInRun || last !== undefined);

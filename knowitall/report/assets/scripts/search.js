@@ -1,7 +1,20 @@
 // Matching what is typed to what is printed, whatever the case, accents and punctuation.
 
 // Unicode does not take these letters apart into a plain one and an accent.
-const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", þ: "th", ø: "o", đ: "d", ð: "d", ł: "l", ħ: "h", ŧ: "t", ı: "i", ς: "σ" };
+const PLAIN_LETTERS = {
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  þ: "th",
+  ø: "o",
+  đ: "d",
+  ð: "d",
+  ł: "l",
+  ħ: "h",
+  ŧ: "t",
+  ı: "i",
+  ς: "σ",
+};
 const UNPLAIN_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
 
 function fold(text) {
@@ -19,5 +32,7 @@ const searchable = (text) => fold(text).replace(/(?<=\d) +(?=\d)/g, "");
 
 // "Jean-Paul" also finds "Jean Paul".
 function searchWords(query) {
-  return fold(query.replace(/(?<=\p{L})[\p{Pd}/](?=\p{L})/gu, " ")).split(/\s+/).filter(Boolean);
+  return fold(query.replace(/(?<=\p{L})[\p{Pd}/](?=\p{L})/gu, " "))
+    .split(/\s+/)
+    .filter(Boolean);
 }

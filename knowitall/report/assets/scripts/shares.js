@@ -11,7 +11,12 @@ function sharesTable(shares) {
     bar.style.width = `${(50 * Math.abs(logOdds)) / largest}%`;
     return element(
       "tr",
-      element("td", part && part !== name && element("span.tag", part), isolated(name), hits != null && element("small", counted(hits, "hit"))),
+      element(
+        "td",
+        part && part !== name && element("span.tag", part),
+        isolated(name),
+        hits != null && element("small", counted(hits, "hit")),
+      ),
       element("td.weight", bar),
       element("td.figure", signed(logOdds)),
     );

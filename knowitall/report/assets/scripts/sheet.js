@@ -14,7 +14,8 @@ function csvCell(text) {
 function sheetRow([id, { cells, verdict, values, sample }]) {
   // Escaped, these characters pass through a cell unchanged.
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const corrections = verdict === "accepted" && values && JSON.stringify(values).replace(/[;\x7f-\xa0\u2000-\u206f]/g, escaped);
+  const corrections =
+    verdict === "accepted" && values && JSON.stringify(values).replace(/[;\x7f-\xa0\u2000-\u206f]/g, escaped);
   const word = { accepted: "yes", rejected: "no" }[verdict] ?? "clear";
   const row = { ...cells, verdict: word, corrections, id: `id:${id}`, sample };
   return SHEET_COLUMNS.map((column) => row[column] || "");
@@ -24,7 +25,10 @@ function sheetRow([id, { cells, verdict, values, sample }]) {
 // learns, and the command would load the first.
 function downloadSheet(marks) {
   const now = new Date();
-  const time = new Date(now - now.getTimezoneOffset() * 60_000).toISOString().replace(/[-:]|\..*/g, "").replace("T", "-");
+  const time = new Date(now - now.getTimezoneOffset() * 60_000)
+    .toISOString()
+    .replace(/[-:]|\..*/g, "")
+    .replace("T", "-");
   const name = `${marks.run.stem}verdicts-${time}.csv`;
   const lines = [SHEET_COLUMNS, ...[...marks.given].map(sheetRow)];
   const text = "\ufeff" + lines.map((line) => line.map(csvCell).join(",") + "\n").join("");
