@@ -64,8 +64,10 @@ def _move_table(staging: str, run_path: str, table: str, names: Sequence[str]) -
 def damaged_table(run_path: str, job: str) -> str | None:
     """The first that is missing, or has lost the end without which Parquet cannot be read."""
     for table in (f"{name}.parquet" for name in (*_TABLES.get(job, ()), "rejects")):
+        if not (names := _files_of(run_path, table)):
+            return table
         try:
-            for name in _files_of(run_path, table) or [table]:
+            for name in names:
                 with files.open_file(files.join(run_path, name)) as stream:
                     pq.read_metadata(stream)
         except (OSError, pa.ArrowException):

@@ -26,8 +26,9 @@ def as_paths(paths: PathLike | Sequence[PathLike]) -> list[str]:
 
 def as_sources(corpus: Corpus, texts: Iterable[str] | None, read: ReadOptions) -> list[Source]:
     is_many = isinstance(corpus, Iterable) and not isinstance(corpus, str | dict) and not is_table(corpus)
-    items: Any = corpus if is_many else [corpus] if is_table(corpus) or corpus else []
-    sources = [_as_source(item, read) for item in items]
+    items: Any = corpus if is_many else [corpus]
+    given = (item for item in items if item is not None and not (isinstance(item, str) and not item))
+    sources = [_as_source(item, read) for item in given]
     return sources if texts is None else [*sources, frame_of_texts(texts, read)]
 
 

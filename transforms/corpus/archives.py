@@ -44,7 +44,7 @@ class Member:
 def zip_members(stream: IO[bytes]) -> Iterator[Member]:
     with zipfile.ZipFile(stream) as archive:
         for entry in archive.infolist():
-            if not entry.is_dir():
+            if not entry.filename.endswith("/"):
                 skipped = "encrypted document" if entry.flag_bits & 1 else ""
                 yield Member(entry.filename, entry.file_size, partial(archive.open, entry), skipped)
 

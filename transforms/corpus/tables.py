@@ -141,10 +141,14 @@ def _pages(
 def _find_header(sample: list[_Numbered], options: ReadOptions) -> tuple[int, Cells]:
     """Where the rows begin, and the header, which is empty if there is none. Titles may stand above it."""
     top = [cells for _, cells in sample[:_HEADER_WITHIN]]
-    for position, cells in enumerate(top):
-        if columns_for([str(cell).strip() for cell in cells], options.text_field, options.html_field):
-            return position + 1, cells
     usual = Counter(_filled(cells) for _, cells in sample).most_common(1)[0][0]
+    for position, cells in enumerate(top):
+        words = [str(cell).strip() for cell in cells]
+        is_full = _filled(cells) >= usual
+        if columns_for(words, *(options.fields if is_full else (options.text_field, options.html_field))):
+            return position + 1, cells
+        if is_full and usual > 1:  # Below a full row, "text" is a value.
+            break
     position = next((n for n, cells in enumerate(top) if _filled(cells) >= min(2, usual)), 0)
     # A survey heads a column with its question, but nothing heads one with a statement or a number.
     is_data = any(_is_statement(cell) or str(cell).isdecimal() for cell in top[position])

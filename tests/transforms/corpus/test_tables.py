@@ -99,3 +99,9 @@ def test_any_cells_read_back_as_written_however_many_workers_share_them(read, te
     )
     got = read("a.csv", content, workers=2)
     assert sorted((int(page.row_id), page.text) for page in got.pages) == list(enumerate(texts))
+
+
+@pytest.mark.parametrize("header", ["key,kind,body", "id,kind,Please say what you saw there."])
+def test_the_header_is_told_from_the_rows(read, header):
+    got = read("a.csv", f"{header}\n1,text,They saw a lot of Oslo.\n")
+    assert (got.texts, got.rejects) == (["They saw a lot of Oslo."], [])
