@@ -7,7 +7,7 @@ import sys
 import apache_beam as beam
 from apache_beam.runners.portability.abstract_job_service import UberJarBeamJob
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner, worker_handlers
-from apache_beam.transforms import core
+from apache_beam.transforms import core, userstate
 
 from runners.signatures import remember_signatures
 
@@ -53,3 +53,19 @@ def test_remembered_signatures_are_those_that_beam_finds():
         assert (names, defaults) == (["input_type"], [])
         names.clear()
     assert core.get_function_arguments(Own(), "process") == (["element", "window"], [beam.DoFn.WindowParam])
+
+
+def test_a_users_dofn_is_still_known_to_have_state():
+    seen = userstate.BagStateSpec("seen", beam.coders.VarIntCoder())
+
+    class Counting(beam.DoFn):
+        def process(self, element, state=beam.DoFn.StateParam(seen)):  # noqa: B008
+            yield element
+
+    class Wrapper(beam.DoFn):
+        def __init__(self, inner):
+            self.process = inner
+
+    remember_signatures()
+    dofns = [Wrapper(str), Counting(), Counting(), Wrapper(Counting().process), Wrapper(str)]
+    assert list(map(userstate.is_stateful_dofn, dofns)) == [False, True, True, True, False]
