@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from dataclasses import fields, replace
+from dataclasses import asdict, replace
 
 import pyarrow as pa
 
@@ -105,12 +105,9 @@ def _whole(folder: Folder, manifest: Manifest) -> str:
 def _scope(selection: Selection, cut_to: int | None) -> str:
     """Which rows the report has, or nothing if it has all."""
     options = [word for name in selection.names for word in ("--class", name)]
-    for option in fields(Selection)[1:]:
-        if (value := getattr(selection, option.name)) != option.default and (option.name, value) != (
-            "verdict",
-            ANY,
-        ):
-            options += [f"--{option.name.replace('_', '-')}", *[str(value)] * (value is not True)]
+    for name, value in asdict(selection).items():
+        if name != "names" and value != getattr(Selection, name) and (name, value) != ("verdict", ANY):
+            options += [f"--{name.replace('_', '-')}"] + ([] if value is True else [str(value)])
     chosen = f"those that pass {shlex.join(options)}" if options else ""
     if cut_to:
         cut = f"the {cut_to:,} most probable" + f" of {chosen}" * bool(chosen)

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from dateutil import parser as dates
@@ -139,10 +140,14 @@ def _as_meant(draft: Draft, name: str, text: str, pages: RunPages) -> str:
     record, kind = draft.verdict, draft.attributes[name]["type"]
     if text in draft.texts(name):
         return text
-    read = pages.read(record.url, record.class_, name, text)
+    read = partial(pages.read, record.url, record.class_, name)
     is_on_page = find_text(pages.page(record.url).text, text, ()) is not None
     for value in draft.values(name):
-        if _is_respelt(value, read, kind) or (kind == "date" and not is_on_page and _may_be_day(text, value)):
+        if (
+            _is_respelt(plain(value.text), text, kind)
+            or (kind != "text" and _means_the_same(read(text), value, read(value.text)))
+            or (kind == "date" and not is_on_page and _may_be_day(text, value))
+        ):
             return value.text
     if _SPREADSHEETS_OWN.fullmatch(text) and not is_on_page and kind not in ADDRESSES:
         raise _MangledError(
@@ -152,16 +157,23 @@ def _as_meant(draft: Draft, name: str, text: str, pages: RunPages) -> str:
     return text
 
 
-def _is_respelt(value: RecordValue, cell: RecordValue, kind: str) -> bool:
-    was, text = plain(value.text), cell.text
-    if kind != "text" and cell.value is not None and cell.value == value.value:
-        return cell.unit in (None, value.unit)
+def _is_respelt(was: str, text: str, kind: str) -> bool:
+    """Letters that an encoding lacks, a truth value's case, and the digits of what is no amount."""
     lossy = was.encode("ascii", "replace").decode()
     if len(text) == len(was) and all(new in pair for new, *pair in zip(text, was, lossy, strict=True)):
         return True
     if {was.lower(), text.lower()} in ({"true"}, {"false"}):
         return True
-    return _digits(was) is not None and _digits(was) == _digits(text)
+    return kind in ("text", "phone") and _digits(was) is not None and _digits(was) == _digits(text)
+
+
+def _means_the_same(cell: RecordValue, stored: RecordValue, printed: RecordValue) -> bool:
+    """Markup may have told the run which dollar a printed "$" is."""
+    return (
+        cell.value is not None
+        and cell.value == stored.value
+        and cell.unit in (None, stored.unit, printed.unit)
+    )
 
 
 def _may_be_day(text: str, value: RecordValue) -> bool:
@@ -174,8 +186,8 @@ def _may_be_day(text: str, value: RecordValue) -> bool:
 
 
 def _digits(text: str) -> str | None:
-    """A number without the plus and the zeros that a spreadsheet drops."""
-    found = re.fullmatch(r"\+?0*(\d+?)(?:[.,](\d*?)0*)?", text)
+    """A number without the plus, the commas and the zeros that a spreadsheet drops."""
+    found = re.fullmatch(r"\+?0*(\d+?)(?:[.,](\d*?)0*)?", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text))
     return f"{found[1]}.{found[2] or ''}" if found else None
 
 

@@ -13,7 +13,7 @@ from knowitall.results.folder import Folder
 from knowitall.review.corrections import read_corrections
 from knowitall.review.record_sheet import attribute_headings
 from knowitall.review.values import find_text
-from schemas.records import PageText
+from schemas.records import Attribute, PageText
 from schemas.verdicts import RecordValue
 from tests.knowitall.review.correctable import correctable_run, right_texts
 from tests.knowitall.review.workbooks import read_workbook, write_workbook
@@ -91,6 +91,7 @@ def test_a_corrected_record_can_be_rejected_or_cleared_later(run, tmp_path):
     ("place", "cells"),
     [
         (0, {"price": "1299.5", "tag": f"{FORMULA} | Sale"}),
+        (0, {"price": "$1299.5"}),
         (1, {"price": "€80.00"}),
         (1, {"price": "?80"}),
         (3, {"at": "3:00 PM", "on": "01-May-24"}),
@@ -119,6 +120,15 @@ def test_a_faulty_row_loads_nothing(run, sheet, cells, message):
     error = knowitall("review", run, "--load", sheet, status=2).err
     assert message in error and "sheet.csv:4:" in error
     assert right_texts(run) == {}
+
+
+def test_digits_that_a_spreadsheet_drops_from_a_text_are_no_correction_but_another_amount_is(tmp_path):
+    texts = (("name", "0071", "0071"), ("tag", "2,500", "2,500"), ("price", "1000", "1,000"))
+    values = tuple(Attribute(name, value, None, text, None, None, 0.9) for name, value, text in texts)
+    run = correctable_run(tmp_path / "run", [replace(RECORDS[0], attributes=values)])
+    knowitall("review", run, "--out", sheet := tmp_path / "sheet.csv")
+    knowitall("review", run, "--load", edit(sheet, {0: {"name": "71", "tag": "2500", "price": "1"}}))
+    assert right_texts(run) == {"0071": ["name=0071", "tag=2,500", "price=1"]}
 
 
 def test_a_date_that_the_page_prints_is_a_correction_even_if_it_could_be_the_old_one(run, sheet):
