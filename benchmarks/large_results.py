@@ -102,7 +102,7 @@ def write_facts(run: Path, facts: int) -> Manifest:
             "probability": 0.999 - 0.998 * own / facts,
             "aliases": _lists(_texts(len(own), 3), 1),
             "documents": documents[own],
-            "rules": _lists(_texts(2 * len(own), 3), 2),
+            "rules": _lists(_texts(2 * len(own), 1), 2),
             "cycle": 1,
             "contributions": _shares(len(own), 12, "part", "name"),
         }
