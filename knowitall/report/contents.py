@@ -3,9 +3,10 @@
 import base64
 import gzip
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from tempfile import TemporaryFile
 
 import orjson
 import pyarrow as pa
@@ -19,13 +20,29 @@ _SORTED_TYPES = ("date", "time", "price", "number", "integer", "quantity")
 _DATE = re.compile(r"(\d+|-)(?:-(\d\d))?(?:-(\d\d))?")
 
 
+class Blocks:
+    """Text by name. It waits on disk, since a large report has hundreds of megabytes."""
+
+    def __init__(self) -> None:
+        self._file = TemporaryFile("w+", encoding="utf-8")  # noqa: SIM115
+
+    def __setitem__(self, name: str, line: str) -> None:
+        self._file.write(f"{name} {line}\n")
+
+    def items(self) -> Iterator[list[str]]:
+        """Can be read once."""
+        with self._file as file:
+            file.seek(0)
+            yield from (line.split() for line in file)
+
+
 @dataclass
 class Contents:
     index: Row = field(default_factory=dict)
     """Lists with an item for each row, and the `groups`: the classes and relations that they belong to."""
     verdicts: dict[str, Row] = field(default_factory=dict)
     """All that the run has, by the id of the fact or record."""
-    blocks: dict[str, str] = field(default_factory=dict)
+    blocks: Blocks = field(default_factory=Blocks)
     """Packed JSON by element id: `index`, `details-N` and `page-N`."""
     notes: list[str] = field(default_factory=list)
 
@@ -40,10 +57,24 @@ class Contents:
 
     def add_details(self, details: Iterator[Row]) -> None:
         blocks = iter(lambda: list(islice(details, _DETAILS_A_BLOCK)), [])
-        self.blocks.update((f"details-{number}", pack(block)) for number, block in enumerate(blocks))
+        for number, block in enumerate(blocks):
+            self.blocks[f"details-{number}"] = pack(block)
 
 
-def most_probable(rows: pa.Table) -> pa.Table:
+def most_probable(pieces: Iterable[pa.Table]) -> tuple[pa.Table, bool]:
+    """As many rows as a report takes, and whether there were more."""
+    kept: list[pa.Table] = []
+    total = 0
+    for piece in pieces:
+        kept.append(piece)
+        total += len(piece)
+        if sum(map(len, kept)) > 1.25 * MAX_ROWS:
+            kept = [_best(kept)]
+    return _best(kept), total > MAX_ROWS
+
+
+def _best(pieces: Sequence[pa.Table]) -> pa.Table:
+    rows = pa.concat_tables(pieces)
     if len(rows) <= MAX_ROWS:
         return rows
     return rows.take(pc.sort_indices(rows["probability"], [("", "descending")])[:MAX_ROWS].sort())

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 import pyarrow as pa
@@ -14,11 +15,11 @@ from knowitall.report.questions import questions
 from knowitall.report.records import record_contents
 from knowitall.report.template import report_template
 from knowitall.results.counts import count_facts, count_records
-from knowitall.results.facts import passing_facts, select_facts
+from knowitall.results.facts import best_facts_first, passing_facts
 from knowitall.results.folder import Folder
 from knowitall.results.formats import new_file, output_path
 from knowitall.results.names import resolve_names
-from knowitall.results.records import class_names, passing_records, select_records
+from knowitall.results.records import best_records_first, class_names, passing_records
 from knowitall.results.reviews import read_reviews
 from knowitall.results.run import open_results
 from knowitall.results.text import counted, note
@@ -34,19 +35,25 @@ def write_report(path: str, selection: Selection, out: str | None, sentences: in
     folder, manifest = open_results(path)
     target = output_path(out, folder, "report.html", ".html")
     of_facts = manifest.job == "discover"
-    # Rejected rows stay, struck out, so that a verdict can be changed.
-    rows = (select_facts if of_facts else select_records)(
-        folder, manifest, replace(selection, verdict=selection.verdict or ANY)
+    names = (
+        resolve_names(selection.names, manifest.predicates)
+        if of_facts
+        else class_names(folder, manifest, selection.names)
     )
-    passing, rows = len(rows), most_probable(rows)
+    # Rejected rows stay, struck out, so that a verdict can be changed.
+    rows, is_cut = most_probable(
+        _passing(folder, manifest, replace(selection, verdict=selection.verdict or ANY))
+    )
+    rows = (best_facts_first if of_facts else best_records_first)(rows, names)
     if of_facts:
+        own = sections.discovery(folder, manifest, names)
+        pa.default_memory_pool().release_unused()  # It has held every fact, which Arrow would keep room for.
         contents = fact_contents(folder, manifest, rows, sentences)
-        own = sections.discovery(folder, manifest, resolve_names(selection.names, manifest.predicates))
     else:
         contents, own = record_contents(folder, manifest, rows), {}
     _add_index(contents, folder, manifest, rows if of_facts else as_facts(rows), selection)
     amount = _amount(rows, of_facts)
-    if scope := _scope(selection, len(rows) if len(rows) < passing else None):
+    if scope := _scope(selection, len(rows) if is_cut else None):
         whole = _whole(folder, manifest)
         contents.notes.insert(0, f"This report is filtered: it has only {scope} The whole run has {whole}.")
     page = report_template().stream(
@@ -92,12 +99,14 @@ def _amount(rows: pa.Table, of_facts: bool) -> str:
     return counted(count_facts(rows), "fact") if of_facts else str(count_records(rows))
 
 
+def _passing(folder: Folder, manifest: Manifest, selection: Selection) -> Iterator[pa.Table]:
+    if manifest.job == "discover":
+        return passing_facts(folder, manifest, selection)
+    return passing_records(folder, class_names(folder, manifest, selection.names), selection)
+
+
 def _whole(folder: Folder, manifest: Manifest) -> str:
-    of_facts, everything = manifest.job == "discover", Selection(verdict=ANY)
-    if of_facts:
-        pieces = passing_facts(folder, manifest, everything)
-    else:
-        pieces = passing_records(folder, class_names(folder, manifest), everything)
+    of_facts, pieces = manifest.job == "discover", _passing(folder, manifest, Selection(verdict=ANY))
     counting = ["probability", "verdict", *["standalone"] * (not of_facts)]
     return _amount(pa.concat_tables(piece.select(counting) for piece in pieces), of_facts)
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from knowitall.results.counts import RecordCount
 from knowitall.results.facts import rows_of
 from knowitall.results.names import resolve_names
-from knowitall.results.records import select_records
+from knowitall.results.records import passing_records
 from knowitall.review.corrections import record_verdicts, values_of
 from knowitall.review.drafts import Draft
 from knowitall.review.prompt import Question
@@ -36,6 +36,8 @@ from schemas.identity import content_id
 from schemas.verdicts import RecordVerdict, VerdictKey, verdict_key
 
 _SHORTEST_ID = 6
+_BRIEF = ("record_id", "class", "url", "probability", "standalone", "verdict")
+_FETCHED_AT_ONCE = 1000
 
 
 class RecordReview(Review):
@@ -56,8 +58,17 @@ class RecordReview(Review):
 
     def _select(self, selection: Selection) -> pa.Table:
         """Page by page, since a page teaches the most once all of its records are judged."""
-        records = select_records(self._folder, self._manifest, selection)
-        return as_facts(records.take(pc.sort_indices(records["url"])))
+        pieces = passing_records(self._folder, self._predicates(), selection)
+        records = pa.concat_tables(piece.select(_BRIEF) for piece in pieces)
+        order = [("url", "ascending"), ("standalone", "ascending"), ("probability", "descending")]
+        return as_facts(records.sort_by(order))
+
+    def _drafts(self, ids: Sequence[str]) -> dict[str, Draft]:
+        """Of those that the run has. Only here are records read with their values."""
+        wanted = pa.array(ids, pa.string())
+        pieces = passing_records(self._folder, list(self._classes), Selection(verdict=ANY))
+        found = (piece.filter(pc.is_in(piece["record_id"], wanted)) for piece in pieces)
+        return {record["record_id"]: self._draft(record) for piece in found for record in rows_of(piece)}
 
     def _seeds(self, rows: pa.Table) -> pa.Table:
         raise InputError("--seeds chooses facts, and this run has records. Leave it out.")
@@ -74,24 +85,25 @@ class RecordReview(Review):
 
     def _questions(self, rows: pa.Table) -> Iterator[Question]:
         pages = RunPages(self._folder)
-        for record in rows_of(rows):
-            before = self._judged.get(record["record_id"])
-            yield RecordQuestion(self._folder, pages, record, self._draft(record), before)
+        for start in range(0, len(rows), _FETCHED_AT_ONCE):
+            for record, draft in self._with_drafts(rows.slice(start, _FETCHED_AT_ONCE)):
+                yield RecordQuestion(
+                    self._folder, pages, record, draft, self._judged.get(record["record_id"])
+                )
+
+    def _with_drafts(self, rows: pa.Table) -> list[tuple[Row, Draft]]:
+        drafts = self._drafts(rows["record_id"].to_pylist())
+        return [(record, drafts[record["record_id"]]) for record in rows_of(rows.select(_BRIEF))]
 
     def _write_sheet(self, rows: pa.Table, path: Path) -> str:
-        brief = ("record_id", "class", "url", "probability", "standalone", "verdict")
-        drafts = [({name: record[name] for name in brief}, self._draft(record)) for record in rows_of(rows)]
-        write_records(path, self._folder, self._classes, drafts)
+        write_records(path, self._folder, self._classes, self._with_drafts(rows))
         return (
             f"Wrote {RecordCount.of(rows['standalone'])} to {path}. "
             "Put yes or no in its verdict column, or type the right value over a wrong one, and then:"
         )
 
     def _load_sheet(self, sheet: FilledSheet) -> list[str]:
-        everything = select_records(self._folder, self._manifest, Selection(verdict=ANY))
-        ids = pa.array([row.id for row in sheet.rows], pa.string())
-        named = rows_of(everything.filter(pc.is_in(everything["record_id"], ids)))
-        drafts = {record["record_id"]: self._draft(record) for record in named}
+        drafts = self._drafts([row.id for row in sheet.rows])
         headings, touched, gone = attribute_headings(self._classes), [], []
         for row in sheet.rows:
             with sheet.at(row):
@@ -136,16 +148,18 @@ class RecordReview(Review):
         return Draft(RecordVerdict("", url, classes[0], (), ()), self._classes[classes[0]])
 
     def _decide(self, names: Sequence[tuple[str, bool | None]]) -> list[str]:
-        records = select_records(self._folder, self._manifest, replace(self._selection, verdict=ANY))
-        verdicts: dict[str, RecordVerdict | None] = {}
+        ids = self._select(replace(self._selection, verdict=ANY))["record_id"]
+        answers: dict[str, bool | None] = {}
         for name, accepted in names:
-            found = records.filter(pc.starts_with(records["record_id"], name.lower()))
+            found = ids.filter(pc.starts_with(ids, name.lower()))
             if len(name) < _SHORTEST_ID or len(found) != 1:
                 raise InputError(f"'{name}' is not the id of one record. 'knowitall show' lists the ids.")
-            right = self._draft(next(rows_of(found))).verdict
-            verdict = None if accepted is None else right if accepted else replace(right, right=())
-            if verdicts.setdefault(right.record_id, verdict) != verdict:
+            if answers.setdefault(found[0].as_py(), accepted) != accepted:
                 raise InputError("a record was given two different verdicts. Keep one of the two.")
+        verdicts = {
+            key: {True: draft.verdict, False: replace(draft.verdict, right=()), None: None}[answers[key]]
+            for key, draft in self._drafts(list(answers)).items()
+        }
         return self._save(verdicts)
 
     def _save(self, verdicts: Mapping[str, RecordVerdict | None]) -> list[str]:
