@@ -4,7 +4,7 @@ import argparse
 import difflib
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NoReturn
 
 from apache_beam.options.pipeline_options import PipelineOptions, _BeamArgumentParser
@@ -45,6 +45,20 @@ class Options(PipelineOptions):
         if cls not in views:
             views[cls] = super().view_as(cls)
         return views[cls]
+
+
+def split_beam_flags(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The command's own arguments, and Beam's. argparse would take a value of Beam's for the focus file."""
+    actions = _beam_parser()._option_string_actions
+    own: list[str] = []
+    beams: list[str] = []
+    awaits_value = False
+    for argument in arguments:
+        flag, has_value, _ = argument.partition("=")
+        is_beams = flag != "--runner" and (flag in actions or bool(_SERVER_FLAG.fullmatch(flag)))
+        (beams if is_beams or (awaits_value and not argument.startswith("--")) else own).append(argument)
+        awaits_value = is_beams and not has_value and (flag not in actions or actions[flag].nargs != 0)
+    return own, beams
 
 
 def parse_beam_flags(settings: RunnerSettings, own_flags: Iterable[str] = ()) -> argparse.Namespace:

@@ -53,7 +53,7 @@ def prism(home: Path, *, warm: bool = False) -> Iterator[Prism]:
             worker, start = home / "worker", shlex.join([*_PYTHON, shutil.copy(boot.__file__, home)])
             worker.write_text(f'#!/bin/sh\nexec {start} "$@"\n')
             worker.chmod(0o755)
-            kind, config = "PROCESS", json.dumps({"command": str(worker)})
+            kind, config = "PROCESS", json.dumps({"command": str(worker)}, separators=(",", ":"))
         flags = (f"--job_endpoint={endpoint}", f"--environment_type={kind}", f"--environment_config={config}")
         yield Prism(flags, home / "log")
 

@@ -10,7 +10,7 @@ from importlib import metadata
 import apache_beam as beam
 import pytest
 
-from runners.beam_flags import parse_beam_flags
+from runners.beam_flags import parse_beam_flags, split_beam_flags
 from runners.failures import explain_worker_failure, summarize
 from runners.launcher import open_launcher
 from runners.neighbours import is_loopback
@@ -87,6 +87,19 @@ def test_what_shows_no_secret_is_accepted(runner, flags):
 def test_a_key_in_a_path_is_refused_and_not_repeated():
     with pytest.raises(InputError, match=r"^--out: the path holds a key\. [^2]*$"):
         require_reachable("--out", "s3://AKIA:hunter2/x@bucket/run")
+
+
+def test_beams_flags_keep_their_values_and_take_nothing_else():
+    own = ["discover", "--class", "city", "--runner", "flink"]
+    beams = [
+        "--project",
+        "p",
+        '--environment_config={"command": "w"}',
+        "--execution_mode_for_batch",
+        "PIPELINED",
+    ]
+    switch = "--flink_submit_uber_jar"
+    assert split_beam_flags([*own, *beams, switch, "a.yaml"]) == ([*own, "a.yaml"], [*beams, switch])
 
 
 def test_a_misspelt_flag_may_be_one_of_the_commands_own():
