@@ -91,6 +91,11 @@ class Attribute:
             return True
         return bool(self._corefer and self._corefer({"a": one.value.normal, "b": other.value.normal}))
 
+    def refers_to(self, mention: Mention, values: Sequence[Mention]) -> bool:
+        if self._corefer:
+            return any(self.corefers(value, mention) for value in values)
+        return mention.value.key in [value.value.key for value in values]
+
     def _expression(self, key: str, names: Sequence[str], functions: Functions) -> Expression | None:
         if not (source := getattr(self.spec, key)):
             return None

@@ -1,6 +1,6 @@
 """A test from the ontology, compiled: all of its conditions together."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import compress
 
@@ -10,6 +10,7 @@ from schemas.ontology import OntologyError, Test
 from transforms.records.conditions import BUILDERS, Condition, Judge, Scope
 from transforms.records.page import Span
 from transforms.records.probability import Outcome
+from transforms.records.values import Value
 from transforms.records.view import NOWHERE, Mention, PageView
 
 _FIGURES = {"name", "precision", "recall", "group", "propose"}
@@ -66,24 +67,45 @@ class Check:
         )
         self.can_find = self._find is not None and not self.only_weighs
 
-    def find(self, view: PageView) -> Iterable[Span | Mention]:
-        """Places where it may hold."""
-        return self._find(view) if self._find else ()
+    def find(self, view: PageView) -> Iterator[Span | Mention]:
+        """Places where it may hold. Reading a value is dear, so its place is tested first."""
+        judges = [
+            judge
+            for c in self._conditions
+            if c.needs_place and not c.reads_value and (judge := c.judge(view))
+        ]
+        probe, container = Mention(0, 0, "", Value("")), view.page.container
+        for place in self._find(view) if self._find else ():
+            if isinstance(place, tuple) and place[0] < place[1]:
+                probe.start, probe.end = place
+                probe.element = container(*place)
+                for judge in judges:
+                    if not judge(probe):
+                        break
+                else:
+                    yield place
+            else:
+                yield place
 
     def outcomes(self, view: PageView, mentions: Sequence[Mention]) -> list[Outcome]:
         outcomes: list[Outcome] = [1.0] * len(mentions)
-        holding = list(range(len(mentions)))
-        for condition in self._conditions:
+        holding: Sequence[int] = range(len(mentions))
+        for position, condition in enumerate(self._conditions):
             if not holding:
                 break
-            judge, needs_place = condition.judge(view), condition.needs_place
-            for number in holding:
-                mention = mentions[number]
-                outcome = (
-                    None if judge is None or (needs_place and mention.start == NOWHERE) else judge(mention)
-                )
-                outcomes[number] = outcome and outcome * (outcomes[number] or 0)
-            holding = [number for number in holding if outcomes[number]]
+            tested = mentions if not position else [mentions[number] for number in holding]
+            if (judge := condition.judge(view)) is None:
+                found: list[Outcome] = [None] * len(tested)
+            elif condition.needs_place:
+                found = [judge(mention) if mention.start != NOWHERE else None for mention in tested]
+            else:
+                found = [*map(judge, tested)]
+            if position:
+                for number, outcome in zip(holding, found, strict=True):
+                    outcomes[number] = outcome and outcome * (outcomes[number] or 0)
+            else:
+                outcomes = found
+            holding = [*compress(holding, found)]
         if self._exception:
             excepted = self._exception.outcomes(view, [mentions[number] for number in holding])
             for number, outcome in zip(holding, excepted, strict=True):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from schemas.ontology import MAX_MEMBERS
 from schemas.records import Share
-from transforms.records.attributes import Candidate
+from transforms.records.attributes import Attribute, Candidate
 from transforms.records.classes import Members, RecordClass, Surroundings
 from transforms.records.lattice import Background
 from transforms.records.probability import Outcome, log_probability, logit, prospector
@@ -16,9 +16,11 @@ from transforms.records.scoring import Scorer
 
 LEAST_MEMBER_PROBABILITY = 0.1
 _GROUPS_PER_SEED = 24
+_GROUPS_PER_VALUE = 3
 # A record may carry one member that is this unlikely.
 _DOUBTFUL = logit(0.35)
 _OUTCLASSED_BY = 2.5
+_NEARER_BY = 1.0
 _NEIGHBOURS = 8
 _NEIGHBOURS_SEEN = 60
 _STEPS_PER_GROUP = 10
@@ -76,10 +78,18 @@ class InstanceSearch:
         self._candidates = sorted(
             (c for c in candidates if c.log_odds >= least), key=lambda c: (c.start, c.end)
         )
+        self._likely = likely
+        room = sum(attribute.most for attribute in self._class.attributes.values())
+        self._groups_per_seed = min(_GROUPS_PER_VALUE * room, _GROUPS_PER_SEED)
         self._likely_starts, self._likely_ends = [c.start for c in likely], [c.end for c in likely]
         self._candidates = [c for c in self._candidates if not self._is_outclassed(c, likely)]
         self._starts = [candidate.start for candidate in self._candidates]
         self._neighbours: dict[int, list[tuple[Candidate, float, float, int]]] = {}
+        self._lasting = [
+            n
+            for n, piece in enumerate(self._class.spec.evidence)
+            if piece.closest and (piece.recall or 0) > 0.9
+        ]
         self._early = [check for check in self._class.required if check.is_final]
         self._late = [check for check in self._class.required if not check.is_final]
 
@@ -105,26 +115,30 @@ class InstanceSearch:
         # The loss against the background, a tie-breaker, members, those that are no references, eq. 4, skips.
         working = [(0.0, 0, start, start, member_score(seed), 0)]
         pushed = 0
-        for _ in range(_GROUPS_PER_SEED):
+        for _ in range(self._groups_per_seed):
             if not working or around.view.budgets.search.left < 0:
                 return
             loss, _, members, values, log_sum, skips = heapq.heappop(working)
             around.view.budgets.search.spend(_STEPS_PER_GROUP + len(self._class.evidence))
-            if 0 in [check.outcome(members, around) for check in self._early]:
+            if any(check.outcome(members, around) == 0 for check in self._early):
                 continue
             if self._is_whole(values):
-                yield self._grader.grade(members, log_sum, values)
+                yield (instance := self._grader.grade(members, log_sum, values))
+                # It reaches into another record's element, and further values cannot mend that.
+                if any(instance.outcomes[number] == 0 for number in self._lasting):
+                    continue
             if len(members) == MAX_MEMBERS:
                 continue
             has_doubtful = min([member.log_odds for member in members]) < _DOUBTFUL
+            by_attribute: dict[Attribute, list[Candidate]] = {}
+            for value in values:
+                by_attribute.setdefault(value.attribute, []).append(value)
             for neighbour, score, gain, skipped in self._after(members[-1].end):
-                if skips + skipped > max_skips:
+                if skips + skipped > max_skips or (has_doubtful and neighbour.log_odds < _DOUBTFUL):
                     continue
                 attribute = neighbour.attribute
-                if has_doubtful and neighbour.log_odds < _DOUBTFUL:
-                    continue
-                same = [value for value in values if value.attribute is attribute]
-                if same and any(attribute.corefers(value, neighbour) for value in same):
+                same = by_attribute.get(attribute, ())
+                if same and attribute.refers_to(neighbour, same):
                     extended = values
                 elif len(same) < attribute.most:
                     extended = (*values, neighbour)
@@ -159,6 +173,13 @@ class InstanceSearch:
                 skipped = max(bisect_right(self._likely_ends, candidate.start) - passed, 0)
                 if candidate.start - end > spec.max_gap or skipped > spec.max_skips:
                     break
+                passed_over = self._likely[passed : passed + skipped]
+                # The nearer value would make a better record.
+                if any(
+                    c.attribute is candidate.attribute and c.log_odds > candidate.log_odds + _NEARER_BY
+                    for c in passed_over
+                ):
+                    continue
                 own = member_score(candidate)
                 gain = own - self._background.score(candidate.start, candidate.end)
                 skip_penalty = self._background.score(end, candidate.start)

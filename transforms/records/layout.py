@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from schemas.ontology import OntologyError
@@ -39,7 +41,6 @@ class Layout:
         self._page = page
         self._selected: dict[str, list[int]] = {}
         self._around: dict[str, list[int]] = {}
-        self._hints: dict[int, str] = {}
         self._styles: dict[int, str] = {}
 
     def select(self, selector: str) -> list[int]:
@@ -63,15 +64,25 @@ class Layout:
 
     def hint(self, element: int) -> str:
         """The names that the page's author gave an element."""
-        if element not in self._hints:
-            attributes = self._page.nodes[element].attributes if self._page.nodes and element else {}
-            names = " ".join(filter(None, map(attributes.get, _HINT_ATTRIBUTES)))
-            self._hints[element] = names[:_MAX_HINT_CHARACTERS]
-        return self._hints[element]
+        return self.hints[element]
 
     @cached_property
     def hints(self) -> list[str]:
-        return [*map(self.hint, range(len(self._page.tags)))]
+        hints = [""] * len(self._page.tags)
+        for element, node in enumerate(self._page.nodes):
+            if element and (attributes := node.attributes):
+                if len(attributes) == 1 and "class" in attributes:
+                    names = attributes["class"] or ""
+                else:
+                    names = " ".join(filter(None, map(attributes.get, _HINT_ATTRIBUTES)))
+                hints[element] = names[:_MAX_HINT_CHARACTERS]
+        return hints
+
+    @cached_property
+    def distinct_hints(self) -> tuple[list[str], NDArray[np.int64]]:
+        """And for each element, which of them it has."""
+        numbers = {hint: number for number, hint in enumerate(dict.fromkeys(self.hints))}
+        return list(numbers), np.array([*map(numbers.__getitem__, self.hints)], np.int64)
 
     def address(self, element: int) -> str:
         """Where a link leads, or a picture comes from. One that loads late has a stand-in as its src."""

@@ -10,13 +10,14 @@ from itertools import pairwise
 from urllib.parse import unquote, urljoin
 
 import numpy as np
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from schemas.corpus import Page
-from transforms.corpus.html import BLOCKS, UNSEEN, parse_html
+from transforms.corpus.html import BLOCKS, MAX_NESTING, UNSEEN, NestedTooDeeply, parse_html
 
 MAX_TOKENS = 500_000
 MAX_TAGS = 500_000
+_TAGS_PARSED_UNCHECKED = 20_000
 
 # What stands between a token and the one before it, as bits.
 SPACE, TAG, LINE = 1, 2, 4
@@ -149,11 +150,18 @@ def read_page(page: Page) -> TokenPage:
     if page.html.count("<") > MAX_TAGS:
         raise PageTooLarge(f"more than {MAX_TAGS:,} tags")
     result.source = page.html
-    result.tree = tree = parse_html(page.html)
+    result.tree = tree = _parse(page.html)
     if not result.title and (title := tree.css_first("title")):
         result.title = " ".join(title.text().split())
     _split(result, *_walk(result, tree.body))
     return result
+
+
+def _parse(html: str) -> LexborHTMLParser:
+    """Looking for deep nesting beforehand costs more than parsing does. A small page is checked as it is read."""
+    if html.count("<") > _TAGS_PARSED_UNCHECKED:
+        return parse_html(html)
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
 
 def _walk(page: TokenPage, body: LexborNode | None) -> tuple[list[int], list[int]]:
@@ -163,7 +171,7 @@ def _walk(page: TokenPage, body: LexborNode | None) -> tuple[list[int], list[int
     run_starts: list[int] = []
     run_owners: list[int] = []
     size, gap, current, preformatted, link_end = 0, "", -1, 0, -1
-    node = body
+    node, depth = body, 0
     while node is not None or current >= 0:
         if node is None:
             tag, lasts[current] = tags[current], size
@@ -179,9 +187,12 @@ def _walk(page: TokenPage, body: LexborNode | None) -> tuple[list[int], list[int
                     pieces.append(ANCHOR)
                     size += 1
             node = nodes[current].next if current else None
-            current = parents[current]
+            current, depth = parents[current], depth - 1
         elif (tag := node.tag or "-comment") == "-text":
             raw = node.text_content or ""
+            if raw.isspace() and not preformatted:
+                gap, node = gap or " ", node.next
+                continue
             if not raw.isascii():
                 raw = unicodedata.normalize("NFC", _INVISIBLE.sub("", raw))
             if words := raw.split():
@@ -212,6 +223,8 @@ def _walk(page: TokenPage, body: LexborNode | None) -> tuple[list[int], list[int
             if tag in BLOCKS:
                 gap = "\n"
                 preformatted += tag == "pre"
+            if (depth := depth + 1) > MAX_NESTING:
+                raise NestedTooDeeply(f"elements are nested more than {MAX_NESTING:,} deep")
             parents.append(current)
             current = len(tags)
             tags.append(tag)

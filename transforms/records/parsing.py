@@ -142,9 +142,7 @@ def _fill(grader: Grader, members: Sequence[Candidate], ranked: Iterable[Candida
     members, record_class = list(members), grader.record_class
     for candidate in ranked:
         same = [member for member in members if member.attribute is candidate.attribute]
-        if len(same) >= candidate.attribute.most or any(
-            candidate.attribute.corefers(m, candidate) for m in same
-        ):
+        if len(same) >= candidate.attribute.most or candidate.attribute.refers_to(candidate, same):
             continue
         if any(_collide(member, candidate) for member in members):
             continue

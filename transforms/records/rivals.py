@@ -1,12 +1,13 @@
 """What the candidates of one attribute take from each other, where not all of them can be right."""
 
 import math
-from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise, takewhile
 from statistics import median_high
 
 from transforms.records.attributes import Candidate, Pool
-from transforms.records.view import NOWHERE
+from transforms.records.view import NOWHERE, PageView
 
 _NEAR_TOKENS = 12
 _LIST_CHECKED = 100
@@ -17,31 +18,36 @@ _WEAKER_LIST = 1.0
 
 def prefer_visible(pool: Pool, least: float, *, in_list: bool) -> None:
     """Hidden text loses to a visible value: any on the page or, in a list of records, one beside it."""
+    if pool.attribute.most > 1 or pool.is_taught:
+        return
     likely = [c for c in pool.candidates if c.log_odds >= least and c.start != NOWHERE]
+    for loser, loss in list(
+        _hidden_beside(pool.view, likely) if in_list else _hidden_ahead(pool.view, likely)
+    ):
+        loser.lose("hidden by the page's styles", loss)
+
+
+def _hidden_ahead(view: PageView, likely: list[Candidate]) -> Iterator[tuple[Candidate, float]]:
     if len({candidate.value.key for candidate in likely}) < 2:
         return
-    hides = pool.view.styles.hides
-    hidden = [
-        c for c in likely if hides(c.element) and not (c.slot and c.slot.log_odds > 0 and pool.is_taught)
-    ]
-    shown = sorted((c for c in likely if not hides(c.element)), key=lambda c: c.start) if hidden else []
-    if not shown:
-        return
-    starts, keys = [c.start for c in shown], {c.value.key for c in shown}
-    best = max(c.log_odds for c in shown)
-    for c in hidden:
-        if in_list or pool.attribute.most > 1:
-            near = shown[
-                bisect_left(starts, c.start - _NEAR_TOKENS) : bisect_left(starts, c.end + _NEAR_TOKENS)
-            ]
-            holder = pool.view.page.parents[c.element]
-            rivals = [
-                r for r in near if holder in pool.view.page.ancestors(r.element, 3) and r.value != c.value
-            ]
-            if rivals and pool.attribute.most == 1:
-                c.lose("hidden by the page's styles", c.log_odds + 2)
-        elif c.value.key not in keys:
-            c.lose("hidden by the page's styles", c.log_odds - min(best - 2, 0))
+    ranked = sorted(likely, key=lambda c: (-c.log_odds, c.start))
+    shown = next((c for c in ranked if not view.styles.hides(c.element)), None)
+    for c in takewhile(lambda c: c is not shown, ranked) if shown and shown.log_odds > 0 else ():
+        same = (other for other in ranked[:_RIVALS_COUNTED] if other.value.key == c.value.key)
+        if shown and all(view.styles.hides(other.element) for other in same):
+            yield c, c.log_odds - min(shown.log_odds - 2, 0)
+
+
+def _hidden_beside(view: PageView, likely: list[Candidate]) -> Iterator[tuple[Candidate, float]]:
+    page, losers = view.page, dict[Candidate, float]()
+    for one, other in pairwise(sorted(likely, key=lambda c: c.start)):
+        if not 0 <= other.start - one.end <= _NEAR_TOKENS or one.value.key == other.value.key:
+            continue
+        shared = page.container(one.start, other.end)
+        if all(shared in page.ancestors(c.element, 3) for c in (one, other)):
+            hidden = [c for c in (one, other) if view.styles.hides(c.element)]
+            losers |= {c: c.log_odds + 2 for c in hidden if len(hidden) == 1}
+    yield from losers.items()
 
 
 def weigh_rivals(pool: Pool, least: float) -> None:

@@ -4,9 +4,9 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -26,16 +26,21 @@ from transforms.values.quantities import Quantities, as_decimal, convert
 _MAX_URL_CHARACTERS = 2_000
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Value:
+    """It is never changed. A frozen class would take three times as long to make."""
+
     normal: str
     unit: str | None = None
     number: float | None = None
+    _key: str | None = field(default=None, compare=False, repr=False)
 
-    @cached_property
+    @property
     def key(self) -> str:
         """Equal for two mentions of one value."""
-        return self.normal if self.number is not None else squeezed(self.normal)
+        if self._key is None:
+            self._key = self.normal if self.number is not None else squeezed(self.normal) or self.normal
+        return self._key
 
 
 def squeezed(text: str) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from schemas.ontology import WordList
 from transforms.records.page import ANCHOR, GAP_BITS, TokenPage, tokenize
-from transforms.records.regexes import compile_regex
+from transforms.records.regexes import RegexSet
 
 _COMMON_FREQUENCY = 4.5
 _CACHED_TOKENS = 200_000
@@ -82,6 +82,9 @@ class Vocabulary:
         self._words: tuple[dict[str, int], ...] = ({}, {})
         self._phrases: tuple[dict[tuple[str, ...], list[ListBits]], ...] = ({}, {})
         self._lengths: tuple[dict[str, set[int]], ...] = ({}, {})
+        self._regexes = RegexSet(whole=True)
+        self._hints = RegexSet(whole=False, ignore_case=True)
+        self.hint_mask = lru_cache(maxsize=_CACHED_TOKENS)(self._hints.matches)
         self._opens_phrase = self.bit("opens a phrase")
         self._mask = lru_cache(maxsize=_CACHED_TOKENS)(self._test_token)
 
@@ -98,8 +101,11 @@ class Vocabulary:
         return self._test(("shape", name), SHAPES[name])
 
     def regex(self, source: str) -> int:
-        regex = compile_regex(source)
-        return self._test(("regex", source), regex.fullmatch)
+        return self._regexes.add(source, self.bit(("regex", source)))
+
+    def hint(self, source: str) -> int:
+        """Its bit in `hint_mask`, which tests the names of elements."""
+        return self._hints.add(source, 1 << len(self._hints))
 
     def word_list(self, name: str) -> ListBits:
         if name not in self.used_lists:
@@ -143,4 +149,4 @@ class Vocabulary:
         for bit, test in self._tests:
             if test(token):
                 mask |= bit
-        return mask
+        return mask | self._regexes.matches(token)

@@ -37,6 +37,8 @@ class Condition:
     find: Callable[[PageView], Iterable[Span | Mention]] | None = None
     needs_place: bool = True
     """Whether it says nothing of a value that is not printed."""
+    reads_value: bool = False
+    """Whether it needs more of a printed value than its place."""
     only_weighs: bool = False
     """Whether it cannot be judged yet when candidates are proposed."""
 

@@ -1,9 +1,9 @@
 """Conditions on where a value stands in the page's tree."""
 
-import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import lru_cache
+
+import numpy as np
 
 from schemas.ontology import OntologyError, Test
 from transforms.records.conditions.base import (
@@ -18,7 +18,6 @@ from transforms.records.conditions.base import (
 from transforms.records.conditions.wording import containing
 from transforms.records.layout import check_selector
 from transforms.records.page import Span
-from transforms.records.regexes import compile_regex
 from transforms.records.view import NOWHERE, Mention, PageView
 
 _HINT_REACH, _TOKEN_REACH = 3, 100
@@ -126,27 +125,24 @@ def _near_value(name: str, reach: int, scope: Scope, *, before: bool) -> Conditi
 
 
 def hinted(test: Test, scope: Scope) -> Condition:
-    regex, reach = compile_regex(str(test.hint), ignore_case=True), test.reach or _HINT_REACH
-    named = lru_cache(maxsize=20_000)(lambda hint: regex.search(hint) is not None)
+    vocabulary = scope.parser.vocabulary
+    bit, reach = vocabulary.hint(str(test.hint)), test.reach or _HINT_REACH
+
+    def within_reach(view: PageView) -> list[bool]:
+        """For each element, whether it or one of those around it has such a name."""
+        distinct, numbers = view.layout.distinct_hints
+        masks = view.once("hint masks", lambda: [*map(vocabulary.hint_mask, distinct)])
+        found = np.array([mask & bit != 0 for mask in masks])[numbers]
+        parents = view.once("parents", lambda: np.maximum(view.page.parents, 0))
+        for _ in range(reach - 1):
+            if not (more := found[parents] & ~found).any():
+                break
+            found |= more
+        holding: list[bool] = found.tolist()
+        return holding
 
     def judge(view: PageView) -> Judge:
-        hint, parents = view.layout.hint, view.page.parents
-        distances: dict[int, float] = {NOWHERE: math.inf}
-
-        def holds(mention: Mention) -> bool:
-            element, passed = mention.element, list[int]()
-            while element not in distances:
-                if len(passed) == reach:
-                    return False
-                if named(hint(element)):
-                    distances[element] = 0
-                    break
-                passed.append(element)
-                element = parents[element]
-            for distance, child in enumerate(reversed(passed), 1):
-                distances[child] = distances[element] + distance
-            return distances[mention.element] < reach
-
-        return holds
+        holding = view.once(("hint", bit, reach), lambda: within_reach(view))
+        return lambda mention: holding[mention.element]
 
     return Condition(judge, blocks(scope))

@@ -108,4 +108,4 @@ def axiom(test: Test, scope: Scope) -> Condition:
 
         return holds
 
-    return Condition(judge, needs_place=bool(expression.names & _VARIABLES_OF_PLACE))
+    return Condition(judge, needs_place=bool(expression.names & _VARIABLES_OF_PLACE), reads_value=True)

@@ -18,7 +18,7 @@ from transforms.records.conditions.base import (
     typed_spans,
 )
 from transforms.records.page import LINE, TAG, Span
-from transforms.records.regexes import compile_regex, find_all
+from transforms.records.regexes import RegexSet, compile_regex, find_all
 from transforms.records.view import NOWHERE, PageView
 
 
@@ -30,14 +30,15 @@ def pattern(test: Test, scope: Scope) -> Condition:
 
 def matches_regex(test: Test, scope: Scope) -> Condition:
     regex = compile_regex(str(test.regex))
-    whole = lru_cache(maxsize=10_000)(lambda text: regex.fullmatch(text) is not None)
+    whole = RegexSet(whole=True)
+    whole.add(str(test.regex), 1)
 
     def find(view: PageView) -> Iterator[Span]:
         return filter(None, (view.page.span_at(*offsets) for offsets in find_all(regex, view.page.text)))
 
     if regex.groups:
         return at_spans(scope, find)
-    return Condition(lambda view: lambda mention: whole(mention.text), find, needs_place=False)
+    return Condition(lambda view: lambda mention: bool(whole.matches(mention.text)), find, needs_place=False)
 
 
 def typed(test: Test, scope: Scope) -> Condition:
@@ -90,6 +91,9 @@ def context(source: str, scope: Scope, *, before: bool) -> Condition:
     outward = Automaton(node, backward=True) if before else forward
 
     def judge(view: PageView) -> Judge:
+        return view.once((outward, before), lambda: judge_page(view))
+
+    def judge_page(view: PageView) -> Judge:
         symbols, size = view.symbols.backward if before else view.symbols.forward, len(view.page.tokens)
         holds = lru_cache(maxsize=None)(lambda at: outward.begins(symbols, at, CONTEXT_TOKENS))
         return (lambda mention: holds(size - mention.start)) if before else lambda mention: holds(mention.end)
