@@ -123,6 +123,8 @@ class Test(_Named):
     """A token pattern found in the header of the value's table cell, or in its <dt>."""
     site_wide: bool = False
     """The same text stands in this place on most pages of the site."""
+    listed: Literal["price", "date", "phone", "email"] | None = None
+    """The first value of this type from here on is in one of three or more like elements with links."""
     link: Literal["mailto", "tel"] | None = None
     """The value is the target of such a link."""
     address_of: str | None = None
@@ -193,6 +195,8 @@ class RecordTest(_Named):
     """The page has at least this many elements like the smallest one around all values."""
     lines: Bounds | None = None
     """The fewest and most lines from the first value to the last."""
+    values: Bounds | None = None
+    """The fewest and most values."""
 
 
 class RecordEvidence(RecordTest, _Weighed):

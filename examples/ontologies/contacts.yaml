@@ -8,7 +8,7 @@ lists:
     file: lists/regions.txt
     words: [Cheshire, Cornwall, Middlesex, Berkshire, Bedfordshire, Dorset, Wiltshire, Northumberland, Shropshire,
             Yorkshire, North Yorkshire, South Yorkshire, West Yorkshire, West Midlands, Merseyside, Durham,
-            East Yorkshire, Greater Manchester, Tyne and Wear, Sussex, Herefordshire, Rutland, Isle of Wight, Avon,
+            East Yorkshire, Greater Manchester, Tyne and Wear, Tyne & Wear, Sussex, Herefordshire, Rutland, Isle of Wight, Avon,
             Québec, Newfoundland, Puerto Rico, Beds, Berks, Bucks, Cambs, Glos, Hants, Herts, Lancs, Leics, Lincs,
             Middx, Northants, Notts, Oxon, Staffs, Warks, Wilts, Worcs, Yorks, Ariz, Calif, Colo, Conn, Fla, Mich,
             Minn, Neb, Nev, Okla, Tenn, Wis, Wyo, Ont, Qld]
@@ -25,10 +25,10 @@ lists:
   leading_way: [
     rue, avenue, av, avda, avenida, boulevard, bd, quai, chemin, allée, place, via, viale, corso, piazza, calle,
     carrer, paseo, plaza, rua, jalan, jl, ul]
-  unit: [suite, ste, unit, floor, fl, level, room, rm, building, bldg, apt, office, lvl, mailstop]
-  building: [house, building, hall, center, centre, plaza, tower, court, park]
+  unit: [suite, ste, unit, units, floor, fl, level, room, rm, building, bldg, apt, office, lvl, mailstop]
+  building: [house, building, bldg, hall, center, centre, plaza, tower, court, park, works, estate, mill, courthouse]
   compass: [n, s, e, w, ne, nw, se, sw, north, south, east, west]
-  company: [inc, llc, ltd, limited, corp, corporation, company, co, plc, llp, gmbh, university, group, association]
+  company: [inc, llc, ltd, limited, corp, corporation, company, co, plc, llp, gmbh, ab, ag, bv, sa, sas, pty, kk, university, group, association]
   day: [monday, tuesday, wednesday, thursday, friday, saturday, sunday, mon, tue, tues, wed, thu, thurs, fri, sat, sun]
   role: [director, manager, president, coordinator, assistant, officer, secretary, owner, ceo, chair, dean]
 patterns:
@@ -40,26 +40,33 @@ patterns:
   leading_zip: >-
     (/[A-Z]{1,2}/ ~"-")? (/\d{4,5}/ | /\d{3}/ !^ /\d\d/ | /\d{4}/ !^ /[A-Z]{2}/ | /\d{2,4}/ ~"-" ~/\d{3}/)
   other_zip: /\d{4,6}/ | /\d{3}/ (~"-")? !^ /\d{3,4}/
-  state: (@region&<cap> | @region_code | /[BDN]/ ~"." ~/[CYJ]/ (~".")?)
+  state: (@region&<cap> | @region_code | /[BDN]/ ~"." ~/[CYJ]/ (~".")? | /A[AEP]/)
   town_word: <cap>&!@way&!@unit&!@region_code
   town: >-
-    @town_word (("." | "-" | "-"? (upon | on | under | am | sur | de | del | la) "-"?)? !^ @town_word){0,2}
+    (/St|Saint/ "."? !^)? @town_word (("." | "-" | "-"? (upon | on | under | am | sur | de | del | la) "-"?)? !^ @town_word){0,2}
     (!^ /Hill|Park|Grove|Point|Green|View|Ridge|Cove|Bend|Pass|Bridge/)?
   known_town: "@any_town&!<lower>"
-  within: ((@unit "."? "#"? | "#") (<number> (~<initial>)? | <initial> (~<number>)?) (~"-" ~<number>)? | <number> ~<word> (floor | fl))
-  box: (p "."? o "."? | po | post office)? box <number>
+  within: >-
+    (@unit "."? "#"? | "#") (<number> (~<initial>)? | <initial> | /[A-Z]{1,2}/ ~<number>) ((~"-" | "&") <number>)?
+    | (<number> ~<word> | first | second | third | fourth | fifth | sixth | ground | top) (floor | fl)
+  box: ((psc | cmr | unit) <number> ","? | p "."? o "."? | po | post office)? box <number> (~"-" ~<number>)?
+  highway: <number> !^ (@compass "."?)? (/I|IH|US|SR|FM|CR/ | @way | (state | county) @way) "-"? !^ <number>
+  named_road: (<title>&!@company !^){1,3} /Street|Road|Avenue|Lane|Drive|Boulevard|Way/
+  premises: (the)? (<cap>&!@company !^){1,4} @building&<cap>
+  part: (@within | @road | @highway | @foreign_road | @box | @named_road | @premises)
+  between: ("," | "|" | "•" | "·" | "-" | ".")?
   road: >-
-    (<number> (~("-" | "/") ~<number> | ~<initial>)? | /One|Two|Three/) !^
+    ((/No|Nº/ "."?)? <number> (~("-" | "/") ~<number> | (~"-")? ~<initial>)? | /One|Two|Three/) !^
     ((<cap> (~("'" | "-") ~<word>)? "."? | <number> ~/(?i)st|nd|rd|th/ | of | the) !^){1,4} @way (~".")?
     (!^ @compass&<cap> (~".")? | ","? /[NS]/ ~"." ~/[EW]/ (~".")?)?
   house: /\d{1,4}/ (~<initial> | ~("-" | "/") ~<number>)?
   foreign_road: >-
-    <cap>{0,2} /(?i)\pL*(stra(ss|ß)e|str|weg|platz|allee|gasse|straat|laan|plein|gatan|vägen|vej|gade|veien|katu)/ "."? !^ @house
+    (<cap>&!@company !^){0,2} /(?i)\pL*(stra(ss|ß)e|str|weg|platz|allee|gasse|straat|laan|plein|gatan|vägen|vej|gade|veien|katu)/ "."? !^ @house
     | @leading_way&<cap> "."? (!^ <word>){1,5} ","? !^ @house
     | @house ","? !^ @leading_way "."? (!^ (<word> | "'" | "-")){0,4} !^ <cap>
-  street: (@within ","?)? (@road | @foreign_road) (","? (@within | @box)){0,2} | @box
+  street: (@within ","?)? (@road | @highway | @foreign_road) (@between (@within | @box)){0,2} | @box
   last_line: >-
-    @town ","? (@state "."? ","?)? @zip | @town ","? @state ","? @other_zip | @leading_zip !^ (@any_town | <title>{1,2} $)
+    @town ","? (@state "."? ","?)? (@country ","?)? @zip | @town ","? @state ","? @other_zip | @leading_zip !^ (@any_town | <title>{1,2} $)
     | @known_town ","? (@other_zip | @country)
   phone_label: (phone | tel | telephone | ph | call us? at? | toll "-"? free | office | main | mobile | cell | voice | p | t)
   fax_label: (fax | facsimile | f | telefax) (number | no | us | to | at | line){0,2} ("(" <word> ")")?
@@ -74,10 +81,13 @@ classes:
       - name: parts of the address in order
         order: >-
           ($org | $per | $func | $tel | $fax | $email | $hours)* $street{0,2}
-          ($city{0,2} ($state? $zipcode? | $zipcode $state) | $zipcode $city $state?)
+          ($city{0,2} ($state? $zipcode? | $zipcode $state) | $zipcode $city $state?
+           | $city{0,2} $state? $country $zipcode)
           $country? ($tel | $fax | $email | $hours)*
     evidence:
-      - {name: a whole address, order: "... $street ($city+ $state? $zipcode | $zipcode $city) ...", precision: 0.8}
+      - {name: a whole address, order: "... $street ($city+ $state? $country? $zipcode | $zipcode $city) ...", precision: 0.8}
+      - {name: its own person, closest: per, precision: 0.55, recall: 0.98}
+      - {name: a row of a table, inside: tr, repeats: 3, lines: [2, 8], precision: 0.7}
       - {name: numbers before the address, order: "... ($tel | $fax | $email) ... $street ...", precision: 0.2}
     attributes:
       tel:
@@ -151,7 +161,17 @@ classes:
           - {name: a line between a name and a town, whole: line, length: [2, 6], precedes: '","? @town ","? (@state ","?)? @zip', precision: 0.07}
           - {name: a named road, pattern: '<title>&!@way{1,3} !^ /Street|Road|Avenue|Lane|Drive|Boulevard/', unless: {follows: '<number> | <cap>'}, precision: 0.06}
           - {name: the whole of an address's first line, pattern: "@street", precedes: '<punct>{0,2} @last_line', precision: 0.15}
-          - {name: holds a company, contains: "@company", precision: 0.015}
+          - name: all the parts above a town
+            pattern: "@part (@between @part){0,4}"
+            precedes: '<punct>{0,2} @last_line'
+            unless: {follows: '(@part | @unit | <number>) @between | <cap> !^ !%'}
+            precision: 0.35
+          - name: a number and a name before a known town
+            pattern: '<number> (~"-" ~<initial>)? (!^ <title>){1,4}'
+            precedes: '!^ @city ","? @state ","? @zip'
+            precision: 0.5
+          - {name: holds a company, contains: "@company&<cap>", precision: 0.005}
+          - {name: opens with a label, contains: '^ (registered | head | postal | mailing) (office | address)', precision: 0.005}
           - {name: a building and its street, pattern: '% (<cap> | "''" s){1,3} @building ","? @street', precision: 0.3}
           - {name: two lines above a town, pattern: "^ <any> (!^ <any>){0,8} ^ <any> (!^ <any>){0,8} $", contains: "@street", precedes: "@last_line", precision: 0.06}
           - {name: right before the last line, precedes: '<punct>{0,2} @last_line', precision: 0.2, propose: false}
@@ -161,10 +181,10 @@ classes:
           - {name: in markup, markup: "*.streetAddress", precision: 0.9}
           - {name: before a town, precedes: '<punct>{0,2} (@town (","? @town)? ","? (@state | @zip) | @leading_zip !^ <cap>)', precision: 0.25, recall: 0.75, propose: false}
           - {name: starts a line, follows: ^, precision: 0.07, propose: false}
-          - {name: cut off at the start, follows: '(@within | @road | @box | box | (@within | @box) <title>{1,3}) ","?', precision: 0.003}
+          - {name: cut off at the start, follows: '(@within | @road | @box | box | @unit | (@within | @box) <title>{1,3}) ","?', precision: 0.003}
           - {name: a unit in a building, pattern: '@within ","? <title>{1,3} ","? @street', precision: 0.3}
           - {name: a box and its street, pattern: '@box ","? @road', precision: 0.3}
-          - {name: cut off at the end, precedes: '"."? ","? (@within | @box | @way | @compass&<upper>)', precision: 0.003}
+          - {name: cut off at the end, precedes: '"."? @between (@within | @box | @way | @compass&<upper>)', precision: 0.003}
       city:
         learn: false  # Labels seldom agree on the towns and states that stand outside an address.
         cardinality: 0..2
@@ -200,6 +220,8 @@ classes:
           - {name: in an address elsewhere, elsewhere: {precedes: '","? (@state | @zip)'}, precision: 0.4}
           - {name: before a state with no comma, pattern: "<title>{1,2}", precedes: "!^ @state", precision: 0.08}
           - {name: after "in", follows: in | near | serving, precision: 0.1, propose: false}
+          - {name: a street's name and a city, pattern: '<cap>{1,3} @city', follows: <number> !^, unless: {pattern: "@any_town"}, precision: 0.002}
+          - {name: a military post office, pattern: '/[AFD]PO/', precedes: '","? /A[AEP]/', precision: 0.9}
           - {name: holds a state, contains: <any> @state, precision: 0.01}
           - {name: also a state, pattern: "@state", precision: 0.02}
           - {name: a common word, pattern: <common>, unless: {pattern: "@large_city"}, precision: 0.02}
@@ -217,6 +239,7 @@ classes:
         evidence:
           - {name: a state's name, pattern: "@region&<cap>", precision: 0.25, group: form}
           - {name: a state's code, pattern: '@region_code | /[BDN]/ ~"." ~/[CYJ]/', precision: 0.1, group: form}
+          - {name: a military region, pattern: '/A[AEP]/', follows: '/[AFD]PO/ ","?', precision: 0.5, group: form}
           - {name: a code in other letters, pattern: '/[A-Z][a-z]/', follows: '<cap> ","?', precedes: '"."? /\d{5}/', precision: 0.3, group: form}
           - {name: a county, pattern: '<title> !^ /County/ | /County|Co/ "."? !^ @region', precision: 0.08, group: form}
           - {name: between a town and its code, pattern: '<title>{1,2}', follows: '@street <punct>? @known_town ("," | ^)', precedes: '<punct>? (@zip | @other_zip | @country)', precision: 0.2}
@@ -246,6 +269,7 @@ classes:
           - {name: another code after a town, pattern: "@other_zip", follows: '(@known_town | @country) <punct>?', precedes: '$ | "," | @country', precision: 0.4}
           - {name: before a town, pattern: "@leading_zip", follows: ^ | <punct> | @street, precedes: "!^ @known_town ($ | <punct> | @country | cedex)", precision: 0.6}
           - {name: opens a line before a country, pattern: "@leading_zip", follows: '^ | ","', precedes: '!^ @town <punct>? @country', precision: 0.6}
+          - {name: after a country, pattern: "@zip", follows: '@country <punct>?', precision: 0.6}
           - {name: labelled, pattern: "@zip | @other_zip", follows: '((zip | post | postal) code | postcode | zip | c "." p) @marks', precision: 0.5}
           - {name: soon after a street, follows: "@street <any>{0,8}", precision: 0.3, propose: false}
           - {name: before a country, precedes: "<any>{0,3} @country", precision: 0.2, propose: false}

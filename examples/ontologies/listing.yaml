@@ -48,6 +48,7 @@ classes:
             unless: {hint: title|name|nazev|heading, reach: 2}
             precision: 0.11
             propose: false
+          - {name: opens with a badge, pattern: '(new listing? | sponsored | featured | sale | hot) % <any>+', precision: 0.0005}
           - {name: one word, length: [1, 1], precision: 0.025}
           - {name: a control, contains: "@controls", length: [1, 7], precision: 0.002}
           - {name: an amount, contains: "@amount", length: [1, 6], precision: 0.002}
@@ -59,7 +60,7 @@ classes:
             precision: 0.012
           - {name: in a menu, inside: "nav, footer, select, button", precision: 0.005}
           - name: beside the list
-            hint: &aside recommend|related|carousel|recently|upsell|cross-?sell|(best|top)[-_]?sell|mini-?cart|sidebar-?(block|widget|product)
+            hint: &aside recommend|related|carousel|swiper|slick|bx-viewport|also[-_]?(bought|viewed|like)|recently|upsell|cross-?sell|(best|top)[-_]?sell|mini-?cart|sidebar-?(block|widget|product)
             reach: 10
             precision: 0.004
           - {name: among filters, hint: facet|filter|refine|breadcrumb|menu|footer, reach: 5, precision: 0.015}
@@ -70,6 +71,8 @@ classes:
         prior: 0.1
         max_tokens: 12
         max_lines: 3
+        require:
+          - range: [0, 1e12]
         evidence:
           - {name: with a currency, typed: true, precision: 0.6, recall: 0.9}
           - name: bare amount

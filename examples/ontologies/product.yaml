@@ -28,8 +28,11 @@ classes:
   Product:
     per_page: one
     min_probability: 0.1
+    require:
+      - {name: more than a heading, values: [2, 100]}
     attributes:
       name:
+        engagement: 1
         max_tokens: 60
         evidence:
           - {name: in markup, markup: [Product.name, ProductGroup.name], precision: 0.6, recall: 0.8}
@@ -44,6 +47,8 @@ classes:
           - {name: the shop's own name, axiom: 'contains(find("//([^/]+)", url), value)', precision: 0.0001}
           - {name: late on the page, axiom: position > 0.5, unless: {fills: h1}, precision: 0.005}
           - {name: a link, inside: "a[href]", precision: 0.003}
+          - {name: the same on every page, site_wide: true, precision: 0.0001}
+          - {name: heads a list of offers, listed: price, unless: {markup: Product.name, inside: h1}, precision: 0.000005}
       price:
         type: price
         max_tokens: 12
@@ -83,6 +88,12 @@ classes:
             reach: 2
             unless: {typed: true}
             precision: 0.051
+          - name: an amount before a note on tax
+            pattern: '% <number> (("." | ",")? <number>){1,2}'
+            precedes: '!^ "("? (@before_tax | @after_tax | each | ea | "/" | per)'
+            hint: price|preis|prix|precio|prezzo|cena
+            reach: 2
+            precision: 0.1
           - name: a labelled amount
             pattern: <number> (("." | ",")? <number>){0,2}
             follows: '@price_label ":"'
@@ -166,6 +177,7 @@ classes:
             hint: shipping|delivery|install?ment|monthly|financ|credit|per-?unit|unit-?price|klarna|afterpay|warranty
             precision: 0.012
           - {name: one of a long row of products, hint: tile|card|grid|slide|swiper, reach: 6, inside: "a[href], li", precision: 0.025}
+          - {name: in a list of offers, listed: price, precision: 0.001}
           - {name: early on the page, axiom: position < 0.4, precision: 0.055}
           - {name: hidden, inside: '[hidden], [style*="display:none"], [style*="display: none"]', precision: 0.03}
           - {name: in a link or a menu, inside: "a[href], nav, footer, option", precision: 0.012}

@@ -163,7 +163,13 @@ def _lines(test: RecordTest, scope: _Scope) -> RecordJudge:
     return judge
 
 
+def _values(test: RecordTest, scope: _Scope) -> RecordJudge:
+    least, most = test.values or (0, 0)
+    return lambda members, around: least <= len(members) <= most
+
+
 _BUILDERS: dict[str, Callable[[RecordTest, _Scope], RecordJudge]] = {
+    "values": _values,
     "order": _order,
     "lines": _lines,
     "container": _container,
@@ -185,14 +191,16 @@ class RecordCheck:
                     self._judges.append((key, build(test, scope)))
         if not self._judges:
             raise OntologyError("this tests nothing. Add a condition, such as 'order' or 'axiom'.")
-        bounded_above = all(bounds is None or bounds[0] <= 1 for bounds in (test.lines, test.container))
+        bounded_above = all(
+            bounds is None or bounds[0] <= 1 for bounds in (test.lines, test.container, test.values)
+        )
         self.is_final = bounded_above and not (test.order or test.pattern or test.repeats)
         """Whether a group that fails it also fails with more values."""
 
     def outcome(self, members: Members, around: Surroundings) -> Outcome:
         printed = members if members[0].start != NOWHERE else [m for m in members if m.start != NOWHERE]
         for key, judge in self._judges:
-            judged = members if key == "axiom" else printed
+            judged = members if key in ("axiom", "values") else printed
             if not (outcome := judge(judged, around) if judged else None):
                 return outcome
         return True

@@ -37,7 +37,8 @@ FINDERS = {"number": _NUMBER, "email": _EMAIL, "url": URL, "time": _TIME}
 
 
 def find_phones(text: str) -> Iterator[tuple[int, int]]:
-    return (found.span() for found in _PHONE.finditer(text) if not _DATES.fullmatch(found[0]))
+    numbers = (found for found in _PHONE.finditer(text) if sum(map(str.isdigit, found[0])) > 5)
+    return (found.span() for found in numbers if not _DATES.fullmatch(found[0]))
 
 
 def plain_email(text: str) -> str | None:

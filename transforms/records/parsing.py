@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from schemas.records import Share
 from transforms.records.attributes import Candidate, Pool
@@ -76,11 +77,14 @@ def parse_page(
             container = around.container(members)
             spread = math.log(view.page.lasts[container] - view.page.firsts[container])
             score = len(members) * instance.log_score - _RECORD_COST - _SPREAD_COST * spread
+            score -= _RECORD_COST * 2 * _repeats_itself(members)
             nodes.append(Node(members[0].start, members[-1].end, score, instance))
             parse.considered.append(instance)
         for c in printed:
             if c.log_odds > -1:
-                nodes.append(Node(c.start, c.end, log_probability(c.log_odds) + c.attribute.log_alone, c))
+                score = log_probability(c.log_odds) + c.attribute.log_alone
+                # Sure values would otherwise stand alone to save a record's cost.
+                nodes.append(Node(c.start, c.end, score - _RECORD_COST, c))
     for node in best_path(nodes, background):
         if isinstance(node.content, Instance):
             parse.records.append(node.content)
@@ -105,6 +109,16 @@ def _weigh_rivals(view: PageView, classes: Sequence[RecordClass], pools: Mapping
             prefer_visible(pool, least, in_list=in_list)
             if pool.attribute.is_derived and not (in_list or pool.has_sure_proposal):
                 weigh_rivals(pool, least)
+
+
+def _repeats_itself(members: Sequence[Candidate]) -> bool:
+    """As email, phone, email, phone does, which is more likely two records."""
+    steps = [
+        (one.attribute, other.attribute)
+        for one, other in pairwise(members)
+        if one.attribute is not other.attribute
+    ]
+    return len(set(steps)) < len(steps)
 
 
 def _take_cards(view: PageView, cards: Sequence[int], candidates: list[Candidate]) -> list[list[Candidate]]:

@@ -31,6 +31,7 @@ BUILDERS: dict[str, Callable[[Test, Scope], Condition]] = {
     "below": lambda test, scope: formatting.near(str(test.below), test.reach, scope, before=True),
     "above": lambda test, scope: formatting.near(str(test.above), test.reach, scope, before=False),
     "site_wide": formatting.site_wide,
+    "listed": formatting.listed,
     "length": measures.length,
     "range": measures.in_range,
     "distribution": measures.distribution,

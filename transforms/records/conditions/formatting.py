@@ -13,14 +13,17 @@ from transforms.records.conditions.base import (
     at_spans,
     blocks,
     for_values,
+    spans_of_type,
     typed_spans,
 )
 from transforms.records.conditions.wording import containing
+from transforms.records.derived.cards import find_cards
 from transforms.records.layout import check_selector
 from transforms.records.page import Span
 from transforms.records.view import NOWHERE, Mention, PageView
 
 _HINT_REACH, _TOKEN_REACH = 3, 100
+_LIST_LENGTH = 3
 
 
 def whole_piece(test: Test, scope: Scope) -> Condition:
@@ -49,6 +52,27 @@ def address_of(test: Test, scope: Scope) -> Condition:
                 yield Mention(NOWHERE, NOWHERE, written, value, element)
 
     return for_values(scope, find)
+
+
+def listed(test: Test, scope: Scope) -> Condition:
+    def in_cards(view: PageView) -> tuple[list[int], list[bool]]:
+        """Where each value of the type starts, and whether it is in a list."""
+        page, linked = view.page, view.layout.around("a[href], h2, h3, h4")
+        spans = sorted(spans_of_type(view, scope.reader, test.listed or "price"))
+        starts, inside = [start for start, _ in spans], [False] * len(spans)
+        for cards in find_cards(view, [spans]) if len(spans) >= _LIST_LENGTH else ():
+            edges = [(page.firsts[card], page.lasts[card]) for card in cards]
+            named = [(first, last) for first, last in edges if any(linked[first:last])]
+            for first, last in named if len(named) >= _LIST_LENGTH else ():
+                for number in range(bisect_left(starts, first), bisect_left(starts, last)):
+                    inside[number] = True
+        return starts, [*inside, False]
+
+    def judge(view: PageView) -> Judge:
+        starts, inside = view.once(("listed", test.listed), lambda: in_cards(view))
+        return lambda mention: inside[bisect_left(starts, mention.start)]
+
+    return Condition(judge)
 
 
 def site_wide(test: Test, scope: Scope) -> Condition:
