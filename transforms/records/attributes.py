@@ -30,6 +30,7 @@ from transforms.records.values import ValueReader
 from transforms.records.view import NOWHERE, Mention, PageView
 
 _SMALLEST = 1e-9
+_FORMATTED_ODDS = 1.5
 
 
 class Attribute:
@@ -232,6 +233,10 @@ class Pool:
         for candidate in self.candidates:
             candidate.threshold = threshold
             candidate.log_odds = scorer.log_odds(candidate.outcomes, candidate.confidence) - threshold
+            if candidate.formatting and not self.attribute.evidence:
+                # A page repeats a guess as regularly as a fact, so formatting alone makes none sure.
+                name, adds = candidate.formatting.name, candidate.formatting.log_odds
+                candidate.formatting = Share(name, min(adds, max(_FORMATTED_ODDS - candidate.log_odds, 0.3)))
             if candidate.formatting:
                 candidate.log_odds += scorer.formatting_weight * candidate.formatting.log_odds
             if candidate.slot:

@@ -1,7 +1,6 @@
 """From scored candidates to the records of a page (the paper's section 3.4)."""
 
 import math
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -62,7 +61,9 @@ def parse_page(
         for record_class in classes
     }
     many = [record_class for record_class in classes if record_class.has_many(view)]
-    in_cards = {each: _take_cards(view, view.cards.get(each.name, ()), by_class[each]) for each in many}
+    in_cards = {}
+    for each in many:
+        *in_cards[each], by_class[each] = view.by_card(each.name, by_class[each])
     likely, background = likely_candidates(view, (c for each in many for c in by_class[each]))
     around, parse = Surroundings(view, likely), Parse()
     graders = {
@@ -119,19 +120,6 @@ def _repeats_itself(members: Sequence[Candidate]) -> bool:
         if one.attribute is not other.attribute
     ]
     return len(set(steps)) < len(steps)
-
-
-def _take_cards(view: PageView, cards: Sequence[int], candidates: list[Candidate]) -> list[list[Candidate]]:
-    """Move the candidates that lie in a card to a list for that card."""
-    page, rest = view.page, list[Candidate]()
-    found: list[list[Candidate]] = [[] for _ in cards]
-    for c in candidates if cards else ():
-        number = bisect_right(cards, c.element) - 1
-        is_inside = number >= 0 and cards[number] in page.ancestors(c.element, len(page.tags))
-        (found[number] if is_inside else rest).append(c)
-    if cards:
-        candidates[:] = rest
-    return found
 
 
 def _in_order(members: Iterable[Candidate]) -> tuple[Candidate, ...]:

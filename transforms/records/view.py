@@ -1,5 +1,6 @@
 """A page with everything that tests ask about it, and the values that they ask about."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -35,6 +36,9 @@ class Mention:
     """For a value from markup, the thing that it is said of."""
 
 
+M = TypeVar("M", bound=Mention)
+
+
 class PageView:
     def __init__(self, page: TokenPage, vocabulary: Vocabulary) -> None:
         self.page, self._vocabulary = page, vocabulary
@@ -59,6 +63,19 @@ class PageView:
             self._remembered[key] = work()
         result: T = self._remembered[key]
         return result
+
+    def by_card(self, class_name: str, mentions: Sequence[M]) -> list[list[M]]:
+        """Those in each of the class's cards, and last those in none."""
+        cards, page = self.cards.get(class_name, ()), self.page
+        if not cards:
+            return [list(mentions)]
+        found: list[list[M]] = [[] for _ in range(len(cards) + 1)]
+        for mention in mentions:
+            number, element = bisect_right(cards, mention.element) - 1, mention.element
+            while number >= 0 and element > cards[number]:
+                element = page.parents[element]
+            found[number if element == cards[number] else -1].append(mention)
+        return found
 
     def mention_counts(self, label: str) -> Counter[str]:
         """In how many places each value of an attribute is printed."""

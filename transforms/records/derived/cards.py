@@ -1,7 +1,8 @@
 """The like elements that each hold one record of a list, such as cards or rows."""
 
+import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from transforms.records.derived.labels import HEADINGS, Tie, find_labels
@@ -11,6 +12,8 @@ from transforms.records.view import PageView
 
 _CARD_TOKENS = 600
 _LEVELS = 10
+_RUNS_RANKED = 30
+_TITLE_NAME = re.compile(r"(?<!sub)(?<!sub-)title|name")
 
 
 def find_cards(view: PageView, values: Iterable[Sequence[Span]]) -> list[list[int]]:
@@ -81,35 +84,46 @@ def outermost(view: PageView, groups: Sequence[Sequence[int]]) -> list[int]:
     return sorted(kept)
 
 
-def leading_text(view: PageView, card: int, taken: set[int]) -> Span | None:
-    """What names a card: its heading, or else what is styled as a title, linked, bold or first."""
-    page, layout = view.page, view.layout
-    links, bold = layout.around("a[href]"), layout.around("b, strong, th")
-    controls = layout.around("button, select")
-    labels = view.once("label tokens", lambda: _label_tokens(view))
-    best: tuple[float, Span] | None = None
-    for number, (start, end) in enumerate(runs_within(view, page.firsts[card], page.lasts[card])[:30]):
-        if (
-            start in taken
-            or start in labels
-            or controls[start]
-            or not any(map(str.isalpha, page.tokens[start:end]))
-        ):
-            continue
-        around = [e for e in page.ancestors(page.owners[start], 3) if e > card]
-        heading = next((e for e in around if page.tags[e] in HEADINGS), None)
-        styled = any(word in layout.hint(e).lower() for e in around for word in ("title", "name"))
-        rank = 4 * bool(heading) + 2 * styled + 1.5 * bool(links[start]) + bool(bold[start])
-        rank += (
-            min(end - start, 5) / 5
-            - 0.9 * bool(number)
-            - number / 50
-            - 5 * view.template.share(view, start, end)
-        )
-        if not best or rank > best[0]:
-            whole = heading and head(view, page.firsts[heading], page.lasts[heading])
-            best = rank, whole if whole and taken.isdisjoint(range(*whole)) else (start, end)
-    return best[1] if best else None
+def leading_texts(view: PageView, cards: Sequence[int], taken: set[int]) -> list[Span]:
+    """What names each card: its heading, or else what is styled as a title, linked, bold or first."""
+    page, controls, labels = view.page, view.layout.around("button, select"), _label_tokens(view)
+    runs = {card: runs_within(view, page.firsts[card], page.lasts[card])[:_RUNS_RANKED] for card in cards}
+    repeats = Counter(text for own in runs.values() for text in {page.printed(*run) for run in own})
+    found = []
+    for card, own in runs.items():
+        ranked = [
+            (_rank(view, card, run, number) - 5 * (repeats[page.printed(*run)] > max(len(cards) / 2, 1)), run)
+            for number, run in enumerate(own)
+            if not (run[0] in taken or run[0] in labels or controls[run[0]])
+            and any(map(str.isalpha, page.tokens[run[0] : run[1]]))
+        ]
+        if ranked:
+            run = max(ranked, key=lambda pair: pair[0])[1]
+            heading = _heading(view, card, run)
+            whole = head(view, page.firsts[heading], page.lasts[heading]) if heading else run
+            found.append(whole if whole[0] < whole[1] and taken.isdisjoint(range(*whole)) else run)
+    return found
+
+
+def _heading(view: PageView, card: int, run: Span) -> int | None:
+    page = view.page
+    return next(
+        (e for e in page.ancestors(page.owners[run[0]], 3) if e > card and page.tags[e] in HEADINGS), None
+    )
+
+
+def _rank(view: PageView, card: int, run: Span, number: int) -> float:
+    page, layout, (start, end) = view.page, view.layout, run
+    hints = (layout.hint(e).lower() for e in page.ancestors(page.owners[start], 3) if e > card)
+    return (
+        4 * bool(_heading(view, card, run))
+        + 2 * any(_TITLE_NAME.search(hint) for hint in hints)
+        + 1.5 * bool(layout.around("a[href]")[start])
+        + bool(layout.around("b, strong, th")[start])
+        + min(end - start, 5) / 5
+        - 0.9 * bool(number)
+        - number / 50
+    )
 
 
 def _label_tokens(view: PageView) -> set[int]:

@@ -17,6 +17,8 @@ SUBJECT_WORDS = ("title", "name", "headline")
 _EMPTY_STEMS = frozenset(stems_of("name value text item list link info details number"))
 # A bare "by" has no meaning of its own to the encoder.
 _BY = ("written by", "made by")
+# How near any "-ed by" is to a word for one who does something.
+_ANY_AGENT = 0.36
 # Kinds of name that the encoder knows better by example than by what they are called.
 _KINDS = {
     ("person", "who"): ("John Smith", "Maria Garcia", "Wei Chen", "Sara Miller", "Tom Brown", "Priya Patel"),
@@ -96,11 +98,23 @@ class Field:
         """Of the labels that fit at all. Only with `read` is the encoder asked."""
         meanings = [0.0] * len(labels)
         if self.meaning and read and labels:
-            nearness = (self.meaning.vectors([*labels, *_BY]) @ self._names.T).max(axis=1).tolist()
+            # "Job location" and "About this job" are read with and without the class's name.
+            bare = [
+                " ".join(w for w in label.split() if stems_of(w)[:1] != stems_of(self.class_phrase))
+                for label in labels
+            ]
+            nearness = (self.meaning.vectors([*labels, *bare, *_BY]) @ self._names.T).max(axis=1).tolist()
             by = max(nearness[-len(_BY) :])
+            any_by = max(0.8 * by, _ANY_AGENT * self.is_agent)
             meanings = [
-                ramp(by if label == "by" else max(near, 0.8 * by * label.endswith(" by")), 0.2, 0.6)
-                for label, near in zip(labels, nearness, strict=False)
+                ramp(
+                    by if label == "by" else max(whole, part * bool(rest), any_by * label.endswith(" by")),
+                    0.2,
+                    0.6,
+                )
+                for label, rest, whole, part in zip(
+                    labels, bare, nearness, nearness[len(labels) :], strict=False
+                )
             ]
         found = {}
         for label, meaning in zip(labels, meanings, strict=True):
@@ -138,6 +152,10 @@ class Field:
         return next((kind for kind, word in _TYPE_WORDS.items() if word in words and kind != "time"), "text")
 
     @cached_property
+    def is_agent(self) -> bool:
+        return self.spec.type == "text" and bool(re.search(r"..(?:[^b]er|or|ist)s?$|agents?$", self.phrase))
+
+    @cached_property
     def is_its_type(self) -> bool:
         """Whether it is called after its type and no more, so that any such value may be meant."""
         return self.stems == stems_of(self.written_as)
@@ -155,7 +173,9 @@ class Field:
     def looks(self, values: Floats) -> tuple[float, float, float]:
         """How much some values are like its name, the kind of name that it asks for, and controls."""
         assert self.meaning
-        own, of_class, *kinds, control = (values @ self._looks.T).mean(axis=0).tolist()
+        # What several values share says more than any one of them.
+        mean = values.mean(axis=0)
+        own, of_class, *kinds, control = (self._looks @ mean / np.linalg.norm(mean) ** 0.6).tolist()
         best = max(kinds)
         fit = max(
             wanted * ramp(kind, 0.15, 0.45) * (1 if kind == best else 0.5)
@@ -234,5 +254,10 @@ def _names_the_record(field: Field, is_first: bool) -> float:
         )
     )
     return (
-        0.0 if person or street or ((firm or town) and field.class_phrase != DEFAULT_CLASS.lower()) else 0.9
+        0.0
+        if person
+        or street
+        or (field.is_agent and field.class_phrase != DEFAULT_CLASS.lower())
+        or ((firm or town) and field.class_phrase != DEFAULT_CLASS.lower())
+        else 0.9
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import Enum
+from functools import cache
 from typing import NamedTuple
 
 from transforms.records.derived.meaning import words_of
@@ -56,15 +57,41 @@ def _labels(view: PageView) -> Iterator[Labelled]:
             yield from _before_colons(page, start, end, following)
         if end - start <= _BYLINE_TOKENS and ("by" in tokens or "By" in tokens or "BY" in tokens):
             yield from _bylines(page, start, end, following)
+        if 1 < end - start <= _LABEL_TOKENS and _opens_with_a_word(page, start):
+            yield Labelled(tokens[0].lower(), Tie.BARE, start + 1, end, (start, start + 1))
+    yield from _headers(view)
+    yield from _bare(view)
+
+
+def _opens_with_a_word(page: TokenPage, start: int) -> bool:
+    """As "Weight 205 lb" does."""
+    word, following = page.tokens[start : start + 2]
+    is_apart = page.gaps[start + 1] == SPACE and (following[0].isdigit() or following.isupper())
+    return is_apart and word.isalpha() and word[0].isupper()
+
+
+def _headers(view: PageView) -> Iterator[Labelled]:
+    page = view.page
+
+    @cache
+    def tie(first: int, last: int, row: int) -> Tie | None:
+        cell = next(
+            (e for e in page.ancestors(page.container(first, last), 8) if page.tags[e] in ("td", "th", "dt")),
+            0,
+        )
+        if page.tags[cell] != "td":
+            return Tie.FIRM
+        # A first row with figures in it is no row of headers.
+        own = page.parents[cell]
+        is_above = own != row and any(map(str.isdigit, page.tokens[page.firsts[own] : page.lasts[own]][:100]))
+        return None if is_above else Tie.BARE
+
     for cell, headers in view.layout.headers.items():
         for first, last in headers:
-            if last - first <= _LABEL_TOKENS:
-                is_marked = first < last and page.tags[page.container(first, last)] != "td"
+            row = page.parents[cell] if page.firsts[page.parents[cell]] <= first else -1
+            if 0 < last - first <= _LABEL_TOKENS and (found := tie(first, last, row)):
                 span = page.trim(page.firsts[cell], page.lasts[cell])
-                yield Labelled(
-                    wording(page, first, last), Tie.FIRM if is_marked else Tie.BARE, *span, (first, last)
-                )
-    yield from _bare(view)
+                yield Labelled(wording(page, first, last), found, *span, (first, last))
 
 
 def _before_colons(page: TokenPage, start: int, end: int, following: list[Span]) -> Iterator[Labelled]:

@@ -35,7 +35,7 @@ def abbreviates(short: str, words: Words) -> bool:
     if len(words) > 1:
         return short == "".join(word[0] for word in words) and len(short) > 2
     letters = iter(word := "".join(words))
-    if not 2 <= len(short) <= min(len(word) - 2, 4) or short[0] != word[0]:
+    if not 2 <= len(short) <= min(len(word) - 2, 4) or short[0] != word[0] or short in FUNCTION_WORDS:
         return False
     is_skeleton = not set(short[1:]) & set("aeiou") and all(letter in letters for letter in short)
     return is_skeleton or (len(short) > 2 and word.startswith(short))

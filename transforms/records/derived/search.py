@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -25,8 +25,10 @@ _SHARED = frozenset((Clue.TYPED, Clue.HINT_WORDS, Clue.HINT_MEANING, Clue.HEADIN
 _HINTED_TOKENS = 60
 _NEIGHBOURS = 16
 _NEIGHBOUR_TOKENS = 20
+_CARD_PIECES = 6
 _LINES_TRIED = 40
 _PASSAGE_TOKENS = 25
+_PARAGRAPH_TOKENS = 18
 _TYPED_READ = 40
 _FORMER = re.compile(
     r"(?i)(?<![a-z])(?:was|old|rrp|list ?price|regular|original|former|sav(?:e|ings?))(?![a-z])"
@@ -42,7 +44,6 @@ class Search:
         self._view, self._page = pool.view, pool.view.page
         self._is_text = field.written_as == "text"
         self._label_strengths: dict[Candidate, float] = {}
-        self.is_of_one_record = False
 
     def note(self, place: Span | Mention, clues: Clues) -> Candidate | None:
         if candidate := self.pool.candidate_at(place):
@@ -131,6 +132,8 @@ class Search:
         if match.strength and (candidate := self.note(place, clues)):
             if self.field.spec.type not in ("text", "passage", "number") and match.strength > 1:
                 candidate.clues[Clue.TYPED] = 1.0
+            elif self.field.spec.type == "number" and match.strength > 0.5:
+                candidate.clues[Clue.TYPED] = 0.4
             strength = trust * match.strength
             self._label_strengths[candidate] = max(strength, self._label_strengths.get(candidate, 0))
             return candidate
@@ -249,7 +252,7 @@ class Search:
         blocks: dict[int, list[Span]] = {}
         for start, end in view.lines:
             element = self._page.container(start, end)
-            if end - start >= _PASSAGE_TOKENS and not self.subject.is_frame(element):
+            if end - start >= _PARAGRAPH_TOKENS and not self.subject.is_frame(element):
                 holder = self._page.parents[element] if self._page.tags[element] == "p" else element
                 if not view.template.share(view, start, end):
                     words[holder] += end - start
@@ -269,10 +272,10 @@ class Search:
         if subject.title and not subject.place:
             self.note_stated(Stated(subject.title, -1), {Clue.ONLY_TITLE: float(self.field.subject == 1)})
 
-    def find_unannounced(self) -> None:
+    def find_unannounced(self, *, with_subject: bool) -> None:
         """The short texts around the subject and, if nothing else is found, the page's other short lines."""
         view, place = self._view, self.subject.place
-        if not (self._is_text and self.field.meaning and self._page.tree):
+        if not self._goes_by_looks:
             return
         at = bisect_left(view.runs, (place[1], 0)) if place else 0
         beside = (*view.runs[at : at + 4 * _NEIGHBOURS], *view.runs[max(at - 4, 0) : max(at - 1, 0)])
@@ -281,8 +284,24 @@ class Search:
             linked = view.layout.around("a[href]")
             lines = (line for line in view.lines if not linked[line[0]] and self._may_be_a_value(line))
             spans += view.once("short lines", lambda: list(islice(lines, _LINES_TRIED)))
-        for span in spans:
-            self.note(span, {})
+        for start, end in spans:
+            if not place or end <= place[0] or start >= place[1]:
+                self.note((start, end), {})
+        if place and with_subject:
+            self.note(place, {})
+
+    def find_in_cards(self, cards: Sequence[int], taken: set[int]) -> None:
+        page = self._page
+        for card in cards if self._goes_by_looks else ():
+            runs = pieces.runs_within(self._view, page.firsts[card], page.lasts[card])
+            for run in islice(
+                (r for r in runs if r[0] not in taken and self._may_be_a_value(r)), _CARD_PIECES
+            ):
+                self.note(run, {Clue.NEAR_SUBJECT: 0.8})
+
+    @property
+    def _goes_by_looks(self) -> bool:
+        return bool(self.field.meaning and self._page.tree) and self._is_text and not self.field.subject
 
     def _may_be_a_value(self, span: Span) -> bool:
         start, end = span
@@ -331,7 +350,6 @@ class Search:
 
     def weigh(self, *, in_list: bool, type_suffices: bool) -> None:
         """Add what the place of each candidate says, and its other mentions."""
-        self.is_of_one_record = not in_list
         printed = [c for c in self.pool.candidates if c.start != NOWHERE]
         best = max(self._label_strengths.values(), default=0)
         for candidate, strength in self._label_strengths.items():
@@ -403,7 +421,8 @@ class Search:
         is_long = (
             0 if field.subject else ramp(text.count(" "), 20 if field.many else 8, 40 if field.many else 25)
         )
-        return {Clue.IS_LABEL: float(is_label), Clue.SENTENCE: is_long}
+        is_remark = text[0].islower() and text[-1] in ".!?" and text.count(" ") > 3 and not field.many
+        return {Clue.IS_LABEL: float(is_label), Clue.SENTENCE: max(is_long, is_remark)}
 
     def _label_of(self, position: int) -> str | None:
         """The firm label whose value begins at most a few tokens before."""
@@ -426,9 +445,11 @@ class Search:
             clues = candidate.clues
             if not self.field.subject:
                 clues[Clue.NEAR_SUBJECT] = subject.nearness(candidate.start) * (0.3 if self.field.many else 1)
-                if subject.place == (candidate.start, candidate.end):
-                    clues[Clue.RIVAL_LABEL] = 1.0
-                elif self._is_text and subject.names(candidate.text):
+                if (
+                    self._is_text
+                    and subject.place != (candidate.start, candidate.end)
+                    and subject.names(candidate.text)
+                ):
                     clues[Clue.NAMED_IN_TITLE] = 1.0
             if not self.field.many and self._label_strengths.get(candidate, 0) < 1.5:
                 clues[Clue.ONE_OF_MANY] = ramp(alike[paths[candidate.element]], 2, 5) * (

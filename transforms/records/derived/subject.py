@@ -128,7 +128,7 @@ class Subject:
         if not self.place:
             return 0.3
         after, before = position - self.place[1], self.place[0] - position
-        return 1 - ramp(after, 10, 250) if after >= 0 else 0.7 * (1 - ramp(before, 5, 80))
+        return 1 - ramp(after, 10, 250) if before <= 0 else 0.7 * (1 - ramp(before, 5, 80))
 
     @cached_property
     def content_tokens(self) -> int:
