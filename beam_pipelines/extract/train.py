@@ -8,6 +8,7 @@ import apache_beam as beam
 
 from beam_pipelines.extract.parse import StoredPages, store_pages
 from beam_pipelines.run.directory import Run
+from beam_pipelines.sources.intake import Intake
 from schemas.corpus import CorpusFile, Page, ReadOptions, Reject
 from schemas.errors import InputError
 from schemas.ontology_model import MODEL_FORMAT, TrainedModel
@@ -60,7 +61,7 @@ def train_model(
     reject_steps: Sequence[str] = (),
 ) -> None:
     urls = frozenset(labels)
-    stored = store_pages(run, "pages", corpus, options, lambda page: page.url in urls)
+    stored = store_pages(run, "pages", Intake.of(corpus, options), lambda page: page.url in urls)
     job = _Job(source, stored, files.join(run.folder("labels"), "labels.json"), run.folder("taggers"))
     absent = run.step("labels", "Matching labels to pages", lambda _: _match(job, labels))
     run.step("taggers", "Training the classifier", lambda folder: _train_taggers(run, job, folder))

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from beam_pipelines.extract.parse import extract_corpus
+from beam_pipelines.extract.parse import extract_corpus, page_steps, update_records
 from beam_pipelines.extract.train import train_model
 from beam_pipelines.run.directory import Run, reopen_run, start_run
 from beam_pipelines.run.inputs import Source, list_inputs
 from beam_pipelines.run.progress import Progress
+from beam_pipelines.sources.changes import find_changes
 from beam_pipelines.sources.crawl import check_fetch_settings, fetch_corpus
+from beam_pipelines.sources.intake import Intake, as_fetched
 from knowitall.jobs.gold import corpus_of_run, is_run, read_gold
-from knowitall.jobs.index import new_inputs
 from knowitall.jobs.ontology_files import ONTOLOGY_FILE, CheckedOntology, OntologySource, choose_ontology
-from knowitall.jobs.paths import Corpus, PathLike, as_paths, as_sources
+from knowitall.jobs.paths import Corpus, PathLike, as_sources
 from knowitall.progress import default_progress
 from knowitall.results import RunResult, open_run
 from runners.launcher import open_launcher
@@ -69,20 +70,21 @@ def extract(
                     write_model(run.folder(_MODEL), *trained)
                 source = _source(run, checked.functions, models)
                 fetched, steps = _fetch(run, fetch)
-                extract_corpus(run, source, (*inputs.files, *fetched), read, "", steps)
+                extract_corpus(run, source, Intake.of((*inputs.files, *as_fetched(fetched)), read), steps)
         return open_run(out)
 
 
 def add_pages(
     run: PathLike,
     *,
-    corpus: PathLike | Sequence[PathLike],
+    corpus: Corpus,
+    models: PathLike | None = None,
     functions: PathLike | None = None,
     read: ReadOptions | None = None,
     runner: RunnerSettings | None = None,
     progress: Progress | None = None,
 ) -> RunResult:
-    """Extract from new pages with a finished run's own ontology and model, and add to its tables."""
+    """Bring a finished run up to date with its pages, by its own ontology and model."""
     path, code = os.fspath(run), read_text(Path(functions)) if functions else ""
     with open_launcher(runner or RunnerSettings()) as launcher:
         with reopen_run(path, launcher, progress or default_progress()) as opened:
@@ -92,13 +94,11 @@ def add_pages(
                 raise InputError(
                     f"{path}: give the same --functions file that the run began with, if it had one."
                 )
-            read = read or ReadOptions(**settings["read"])
-            inputs, prefix = new_inputs(opened, as_paths(corpus), read)
-            opened.manifest.inputs += inputs.fingerprints
-            if not (
-                inputs.files and extract_corpus(opened, _source(opened, code), inputs.files, read, prefix)
-            ):
-                opened.progress.note("The run has all of these pages already, so nothing was changed.")
+            given = as_sources(corpus, None, read or ReadOptions(**settings["read"]))
+            if changes := find_changes(opened, given, read, page_steps(opened), reread_untraced=True):
+                update_records(opened, _source(opened, code, models), changes)
+            else:
+                opened.leave_unchanged()
         return open_run(path)
 
 

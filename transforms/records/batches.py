@@ -12,6 +12,7 @@ BATCH_CHARACTERS = 16_000_000
 _LEAST_WEIGHT = BATCH_CHARACTERS // 200
 
 STAGE = "extract"
+REPEATED_URL = "repeated URL"
 
 
 def site_key(page: Page) -> str:
@@ -40,13 +41,18 @@ def in_batches(pages: Iterable[Page], large_sites: Mapping[str, int]) -> Iterato
     return (sorted(batches[key], key=lambda page: page.url) for key in sorted(batches))
 
 
-def one_per_url(pages: Iterable[Page], known: Iterable[str] = ()) -> Iterator[Page | Reject]:
-    """The tables are keyed by URL. Of pages that share one, the longest stays."""
-    earlier, kept = set(known), dict[str, Page]()
+def one_per_url(pages: Iterable[Page], arrivals: Mapping[str, int] | None = None) -> Iterator[Page | Reject]:
+    """The tables are keyed by URL. Of pages that share one, the last to be added stays, or else the longest.
+
+    `arrivals` has the generation of each origin that came after the first.
+    """
+    kept: dict[str, Page] = {}
+
+    def rank(page: Page) -> tuple[int, int, int]:
+        return (arrivals or {}).get(page.origin, 1), len(page.html or page.text), hash64(repr(page))
+
     for page in pages:
-        if page.url in earlier:
-            yield Reject(page.url, STAGE, "already in the run")
-        elif (other := kept.setdefault(page.url, page)) is not page:
-            kept[page.url] = max(page, other, key=lambda p: (len(p.html or p.text), hash64(repr(p))))
-            yield Reject(page.url, STAGE, "repeated URL")
+        if (other := kept.setdefault(page.url, page)) is not page:
+            kept[page.url] = max(page, other, key=rank)
+            yield Reject(page.url, STAGE, REPEATED_URL)
     yield from kept.values()

@@ -1,26 +1,21 @@
 """Extraction of records as PTransforms."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping, Sequence
+from importlib.metadata import version
 from typing import NamedTuple
 
 import apache_beam as beam
+from apache_beam.pvalue import AsDict
 
 from schemas.corpus import Page, Reject
 from schemas.records import PageText, Record
 from transforms.records import batches
 from transforms.records.loading import ExtractorSource, load_extractor
+from transforms.records.reuse import KINDS, PageOutcome, ParsedBatch, digest_of
 from transforms.records.rows import page_records, page_text
-from transforms.storage.beam import Composite, WriteDataset
+from transforms.storage.beam import Composite, Spread, WriteDataset
 from transforms.storage.dataset import Dataset
-
-
-@dataclass(frozen=True, slots=True)
-class PageOutcome:
-    url: str
-    site: str
-    records: int
 
 
 class Extracted(NamedTuple):
@@ -29,9 +24,6 @@ class Extracted(NamedTuple):
     outcomes: beam.PCollection
     rejects: beam.PCollection
     counts: beam.PCollection
-
-
-_KINDS = (Record, PageText, PageOutcome, Reject, dict)
 
 
 class CountBatches(beam.PTransform):
@@ -47,29 +39,67 @@ class CountBatches(beam.PTransform):
         )
 
 
-class GroupBySite(beam.PTransform):
-    """Gives lists of pages from one site. They meet in `scratch`, so that no page crosses a shuffle."""
+class ParseBatches(Composite):
+    """Takes Pages, and gives ParsedBatches: those that it parsed, and those of `earlier` that still hold.
 
-    def __init__(self, scratch: Dataset[Page], large_sites: Mapping[str, int]) -> None:
+    A site's pages meet in `scratch`, so that no page crosses a shuffle.
+    """
+
+    def __init__(
+        self,
+        source: ExtractorSource,
+        induce: bool,
+        scratch: Dataset[Page],
+        large_sites: Mapping[str, int],
+        earlier: Sequence[Dataset[ParsedBatch]] = (),
+    ) -> None:
         super().__init__()
+        self._source, self._induce, self._earlier = source, induce, earlier
         self._scratch, self._large_sites = scratch, dict(large_sites)
 
-    def expand(self, pages: beam.PCollection) -> beam.PCollection:
-        scratch, large = self._scratch, self._large_sites
+    def expand(self, pages: beam.PCollection) -> tuple[beam.PCollection, ...]:
+        source, induce, scratch, large = self._source, self._induce, self._scratch, self._large_sites
+        release = version("knowitall")
+
+        def parse(partition: int, known: Container[str]) -> Iterator[ParsedBatch | str]:
+            for batch in batches.in_batches(scratch.read(partition), large):
+                digest = digest_of(batch, release)
+                yield (
+                    digest if digest in known else ParsedBatch.of(digest, extract_site(batch, source, induce))
+                )
+
         written = pages | WriteDataset(scratch, lambda page: batches.batch_key(page, large))
-        return written | "Batch" >> beam.FlatMap(lambda part: batches.in_batches(scratch.read(part), large))
+        if not self._earlier:
+            return (written | "Parse" >> beam.FlatMap(parse, ()),)
+        parts = pages.pipeline | Spread((each, n) for each in self._earlier for n in range(each.partitions))
+        known = parts | "Known" >> beam.FlatMapTuple(lambda d, n: ((row["digest"], 1) for row in d.rows(n)))
+        parsed, unchanged = (
+            written
+            | "Parse" >> beam.FlatMap(parse, AsDict(known))
+            | beam.Partition(lambda batch, _: int(isinstance(batch, str)), 2)
+        )
+        return parsed, parts | "Reuse" >> beam.FlatMap(
+            lambda part, wanted: (batch for batch in part[0].read(part[1]) if batch.digest in wanted),
+            AsDict(unchanged | "Wanted" >> beam.Map(lambda digest: (digest, 1))),
+        )
 
 
-class ExtractRecords(Composite):
-    """Takes lists of pages from one site."""
+class StoreBatches(Composite):
+    """Takes a tuple of collections of ParsedBatches, keeps them in `store`, and gives their rows."""
 
-    def __init__(self, source: ExtractorSource, *, induce: bool = True) -> None:
+    def __init__(self, store: Dataset[ParsedBatch]) -> None:
         super().__init__()
-        self._source, self._induce = source, induce
+        self._store = store
 
-    def expand(self, sites: beam.PCollection) -> Extracted:
-        mixed = sites | beam.FlatMap(extract_site, self._source, self._induce)
-        return Extracted(*(mixed | beam.Partition(lambda row, _: _KINDS.index(type(row)), len(_KINDS))))
+    def expand(self, parsed: tuple[beam.PCollection, ...]) -> Extracted:
+        store = self._store
+        rows = (
+            parsed
+            | WriteDataset(store, lambda batch: batch.digest)
+            | "Rows"
+            >> beam.FlatMap(lambda n: (r for b in store.read(n) for kind in b.by_kind() for r in kind))
+        )
+        return Extracted(*(rows | beam.Partition(lambda row, _: KINDS.index(type(row)), len(KINDS))))
 
 
 def extract_site(

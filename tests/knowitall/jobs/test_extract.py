@@ -66,20 +66,17 @@ def test_a_run_has_its_tables_and_names_the_sites_without_records(tmp_path, emai
     assert "ontology was" in capsys.readouterr().err
 
 
-def test_add_reads_only_the_new_pages(tmp_path, emails):
-    first = corpus(tmp_path / "1.jsonl", [("https://a.org/1", "ada@a.org"), ("https://b.org/1", "none")])
+def test_add_needs_no_earlier_file_and_takes_a_page_s_later_version(tmp_path, emails):
+    first = corpus(tmp_path / "1.jsonl", [("https://a.org/1", "lovelace@a.org"), ("https://b.org/1", "none")])
     knowitall.extract(emails, corpus=first, out=tmp_path / "run", runner=ONE)
     first.unlink()
     emails.unlink()
-    second = corpus(
-        tmp_path / "2.jsonl", [("https://a.org/1", "other@a.org"), ("https://b.org/2", "bo@b.org")]
-    )
+    second = corpus(tmp_path / "2.jsonl", [("https://a.org/1", "ada@a.org"), ("https://b.org/2", "bo@b.org")])
     run = knowitall.add(tmp_path / "run", corpus=second, runner=ONE)
     assert found(run) == [("https://a.org/1", "ada@a.org"), ("https://b.org/2", "bo@b.org")]
-    assert (run.manifest.generation, run.manifest.counters["pages"], run.manifest.notes) == (2, 3, [])
-    assert run.manifest.rejects == {"already in the run": 1}
-    copy = shutil.copy(second, tmp_path / "3.jsonl")
-    assert knowitall.add(tmp_path / "run", corpus=copy, runner=ONE).manifest.generation == 2
+    assert (run.manifest.generation, run.manifest.counters["pages"]) == (2, 3)
+    assert run.manifest.rejects == {"repeated URL": 1}
+    assert knowitall.add(tmp_path / "run", corpus=second, runner=ONE).manifest.generation == 2
 
 
 def test_add_never_runs_code_that_it_was_not_given(tmp_path):
