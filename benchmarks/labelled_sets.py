@@ -8,6 +8,8 @@ from pathlib import Path
 
 def is_held_out(set_name: str, page: dict) -> bool:
     unit = page["url"] if set_name == "seminars" else page["site"]
+    if set_name == "swde-book":  # The hash sets none of its four sites aside.
+        return unit == "borders"
     return hashlib.sha256(f"{set_name}/{unit}".encode()).digest()[0] % 3 == 0
 
 

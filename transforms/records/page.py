@@ -158,7 +158,7 @@ def read_page(page: Page) -> TokenPage:
 
 
 def _parse(html: str) -> LexborHTMLParser:
-    """Looking for deep nesting beforehand costs more than parsing does. A small page is checked as it is read."""
+    """Looking for deep nesting first costs more than parsing, so a small page is checked as it is read."""
     if html.count("<") > _TAGS_PARSED_UNCHECKED:
         return parse_html(html)
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)

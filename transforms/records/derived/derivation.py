@@ -70,7 +70,7 @@ def _find_records(
     """Propose what names the page's record, or each of its records. Gives whether it may have several."""
     per_page = record_class.spec.per_page
     naming = next((search for search in active if search.field.subject), None)
-    if per_page == "auto" and not any(search.field.subject for search in searches):
+    if per_page == "auto" and not naming and _may_list(view, searches):
         view.lists.add(record_class.name)
     if not naming:
         return record_class.has_many(view)
@@ -98,6 +98,14 @@ def _find_records(
         for search in others:
             search.find_in_cards(cards, taken)
     return True
+
+
+def _may_list(view: PageView, searches: Sequence[Search]) -> bool:
+    """For a class whose records have no name. With no text either, they are such things as addresses."""
+    if all(search.field.written_as != "text" for search in searches):
+        return True
+    groups = find_cards(view, [search.likely_spans() for search in searches if not search.field.many])
+    return bool(groups) and _is_list(view, groups, searches[0], searches, 0.15)
 
 
 def _stated_items(naming: Search, others: Sequence[Search]) -> set[int]:

@@ -316,6 +316,7 @@ class Search:
             )
             and self._view.template.share(self._view, start, end) < 1
             and not self.subject.is_frame(self._page.owners[start])
+            and not self._view.layout.around("button")[start]
         )
 
     def find_addresses(self, *, in_list: bool) -> None:

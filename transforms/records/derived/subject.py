@@ -15,7 +15,7 @@ from transforms.records.view import PageView
 
 _TITLE_BREAK = re.compile(r"(\s+[-–—|·•»«<>/~]+\s+|\s*\|\s*|\s*::?\s+)")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
-_FRAME_TAGS = frozenset(("nav", "footer", "aside", "select", "button", "dialog"))
+_FRAME_TAGS = frozenset(("nav", "footer", "aside", "select", "dialog"))
 _FRAME_NAME = re.compile(
     r"(?i)comment|related|recommend|similar|sponsor|sidebar|footer|breadcrumb|carousel|popup|modal|newsletter"
     r"|(?:^|[^a-z])(?:nav|navbar|navigation|menu|ads?|reviews)(?![a-z])"
