@@ -1,18 +1,16 @@
 """Choosing facts, and joining them to their evidence."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from knowitall.results.counts import has_verdict, reaches
 from knowitall.results.folder import Folder
 from knowitall.results.names import any_item, fact_names, has_text, resolve_names
-from knowitall.results.ordering import PLACE, by_place
+from knowitall.results.ordering import PLACE, by_place, place_among
 from knowitall.results.reviews import read_reviews, verdict_column, verdicts_by_name
 from knowitall.results.run import EVIDENCE, FACTS
 from knowitall.results.text import counted, note
@@ -24,7 +22,6 @@ from schemas.manifest import Manifest
 _BRIEF = ("fact_id", "predicate", "arguments", "probability", "aliases", "documents", "values", "units")
 _BEST_FIRST = [("probability", "descending"), ("documents", "descending"), ("fact_id", "ascending")]
 _BATCH_ROWS = 2048
-_FEW_IDS = 20_000
 
 
 def fact_pieces(folder: Folder, also: Sequence[str] = ()) -> Iterator[pa.Table]:
@@ -34,8 +31,8 @@ def fact_pieces(folder: Folder, also: Sequence[str] = ()) -> Iterator[pa.Table]:
         yield piece.append_column("verdict", verdict_column(piece, verdicts))
 
 
-def read_facts(folder: Folder, detailed: bool = False) -> pa.Table:
-    return pa.concat_tables(fact_pieces(folder, ("rules", "hits", "cycle", "contributions") * detailed))
+def read_facts(folder: Folder) -> pa.Table:
+    return pa.concat_tables(fact_pieces(folder))
 
 
 def select_facts(
@@ -145,7 +142,7 @@ def with_evidence(
 
     `detailed` adds the columns that `select_facts` leaves out.
     """
-    places, counts = _place_among(facts["fact_id"]), np.zeros(len(facts), np.int64)
+    places, counts = place_among(facts["fact_id"]), np.zeros(len(facts), np.int64)
 
     def found() -> Iterator[pa.Table]:
         for rows, own in folder.placed_rows(EVIDENCE, "fact_id", places):
@@ -168,28 +165,6 @@ def with_evidence(
 
 def placed_rows_of(tables: Iterable[pa.Table]) -> Iterator[Row]:
     return (row for table in tables for row in rows_of(table.drop_columns([PLACE])))
-
-
-def _place_among(wanted: pa.ChunkedArray) -> Callable[[pa.Array], pa.Array]:
-    """Arrow's `index_in`, but for many ids, which that would hash again for each piece of a table."""
-    if len(wanted) < _FEW_IDS:
-        return partial(pc.index_in, value_set=wanted.combine_chunks())
-    known = _as_bytes(wanted.combine_chunks())
-    order = np.argsort(known).astype(np.int32)
-    known = known[order]
-
-    def places(ids: pa.Array) -> pa.Array:
-        keys = _as_bytes(ids)
-        at = np.searchsorted(known, keys).clip(max=len(known) - 1)
-        return pa.array(order[at], mask=known[at] != keys)
-
-    return places
-
-
-def _as_bytes(ids: pa.Array) -> NDArray[np.bytes_]:
-    width = pc.max(pc.binary_length(ids)).as_py()
-    padded = pc.ascii_rpad(ids, width, "\0").cast(pa.binary(width))
-    return np.frombuffer(padded.buffers()[1], f"S{width}", len(ids))
 
 
 def _telling_first(mentions: pa.Table, most: int | None) -> pa.Table:

@@ -1,12 +1,15 @@
 """Putting more rows in order than memory holds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from tempfile import TemporaryFile, gettempdir
 from typing import IO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from schemas.errors import RunError
 
@@ -14,6 +17,7 @@ PLACE = "place"
 """The column of whole numbers that rows are ordered by."""
 HELD_BYTES = 24 * 2**20
 _BLOCK_ROWS = 512
+_FEW_IDS = 20_000
 
 
 def by_place(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -64,3 +68,25 @@ def _merged(file: IO[bytes], starts: list[int]) -> Iterator[pa.Table]:
         held.append(pa.table(reader.get_batch(block)))
         room -= held[-1].nbytes
     yield pa.concat_tables(held).sort_by(PLACE)
+
+
+def place_among(wanted: pa.ChunkedArray) -> Callable[[pa.Array], pa.Array]:
+    """Arrow's `index_in`, but for many ids, which that would hash again for each piece of a table."""
+    if len(wanted) < _FEW_IDS:
+        return partial(pc.index_in, value_set=wanted.combine_chunks())
+    known = _as_bytes(wanted.combine_chunks())
+    order = np.argsort(known).astype(np.int32)
+    known = known[order]
+
+    def places(ids: pa.Array) -> pa.Array:
+        keys = _as_bytes(ids)
+        at = np.searchsorted(known, keys).clip(max=len(known) - 1)
+        return pa.array(order[at], mask=known[at] != keys)
+
+    return places
+
+
+def _as_bytes(ids: pa.Array) -> NDArray[np.bytes_]:
+    width = pc.max(pc.binary_length(ids)).as_py()
+    padded = pc.ascii_rpad(ids, width, "\0").cast(pa.binary(width))
+    return np.frombuffer(padded.buffers()[1], f"S{width}", len(ids))

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knowitall.results import facts, folder, ordering
+from knowitall.results import folder, ordering
 from knowitall.results.summary import print_summary
 from schemas.facts import Evidence
 from tests.made_runs import RECORDS, facts_run, knowitall, many_facts, mentions, records_run, write_table
@@ -19,7 +19,7 @@ def shrink(patch):
     patch.setattr(ordering, "HELD_BYTES", 1_000)
     patch.setattr(ordering, "_BLOCK_ROWS", 4)
     patch.setattr(folder, "_PIECE_ROWS", 23)
-    patch.setattr(facts, "_FEW_IDS", 1)
+    patch.setattr(ordering, "_FEW_IDS", 1)
 
 
 @given(st.lists(st.lists(st.integers(0, 200), max_size=80), max_size=12))
