@@ -130,8 +130,9 @@ def add(
             return open_run(path)
     from knowitall.jobs.extract import add_pages
 
-    given: Any = sources
-    return add_pages(path, corpus=given, read=read, functions=functions, runner=runner, progress=progress)
+    return add_pages(
+        path, corpus=sources, read=read, functions=functions, models=models, runner=runner, progress=progress
+    )
 
 
 def _add_documents(

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 import apache_beam as beam
 
 from beam_pipelines.run.directory import Run, start_run
-from beam_pipelines.run.inputs import Inputs, Source, list_inputs
+from beam_pipelines.run.inputs import Source, list_inputs
 from beam_pipelines.run.progress import Progress
 from beam_pipelines.run.state import RunState, StepOutput, load_state, save_state
 from beam_pipelines.sources.changes import find_changes
@@ -30,8 +30,6 @@ from runners.settings import RunnerSettings
 from schemas.corpus import CorpusFile, ReadOptions, Reject
 from schemas.engines import EngineSettings
 from schemas.errors import InputError
-from schemas.identity import content_id
-from transforms.storage import files
 from transforms.storage.beam import WriteRejects, count_reasons
 
 
@@ -82,16 +80,6 @@ def _load(
     if not loaded:
         raise nothing_read(rejects_in(state, run.path))
     return state
-
-
-def new_inputs(run: Run, paths: Sequence[str], read: ReadOptions) -> tuple[Inputs, str]:
-    """What `add` was given, unless the run has just that, and the prefix of the steps that take it in."""
-    inputs = list_inputs(paths, run.path)
-    for path in paths:
-        run.launcher.require_visible("--corpus", files.absolute(path))
-    digest = content_id(repr(inputs.fingerprints), repr(read))[:8]
-    known = set(inputs.fingerprints) <= set(run.manifest.inputs)
-    return Inputs() if known else inputs, f"generation-{run.manifest.generation + 1}-{digest}-"
 
 
 def add_to_index(run: Run, sources: Sequence[Source], read: ReadOptions | None) -> None:

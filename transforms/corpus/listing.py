@@ -128,7 +128,7 @@ def _list_local(path: str) -> Iterator[CorpusFile]:
     is_named = os.path.exists(path)
     matches = [path] if is_named else glob.glob(path, recursive=True)
     runs = set() if is_named or "**" not in path else _runs_above(matches, path.partition("**")[0])
-    yield from (_skipped(run, OWN_OUTPUT) for run in runs)
+    yield from (_skipped(run, OWN_OUTPUT) for run in _outside(runs, runs))
     for match in _outside(runs, matches):
         yield from _walk(match.rstrip("/") or "/") if os.path.isdir(match) else [_local_file(match)]
 
@@ -179,7 +179,7 @@ def _list_remote(path: str) -> Iterator[CorpusFile]:
         runs = set(
             filter(is_run, (name.rpartition("/")[0] for name in found if name.endswith(f"/{MANIFEST}")))
         )
-    yield from (_skipped(run, OWN_OUTPUT) for run in runs)
+    yield from (_skipped(run, OWN_OUTPUT) for run in _outside(runs, runs))
     for name in _outside(runs, found):
         yield CorpusFile(name, found[name].size_in_bytes, found[name].last_updated_in_seconds)
 

@@ -18,7 +18,15 @@ from transforms.index.phrases import PhraseIndex, write_index
 from transforms.index.store import Outranking, Shard, drop_copies
 from transforms.search.interfaces import Searched
 from transforms.storage import files
-from transforms.storage.beam import MAX_FAN_OUT, Composite, Outcome, SplitRejects, Spread, WriteDataset
+from transforms.storage.beam import (
+    MAX_FAN_OUT,
+    Composite,
+    InTurn,
+    Outcome,
+    SplitRejects,
+    Spread,
+    WriteDataset,
+)
 from transforms.storage.dataset import SCRATCH, Dataset
 from transforms.storage.summary import Summary
 
@@ -132,6 +140,7 @@ class _CountInShards(beam.PTransform):
         counts = (
             (buckets, ranges)
             | "JoinKeys" >> beam.CoGroupByKey()
+            | InTurn()
             | "Route" >> beam.FlatMapTuple(lambda bucket, both: counting.route(asked, bucket, both[1]))
             | "WriteRouted" >> WriteDataset(routed, lambda batch: batch.shard)
             | "Count"

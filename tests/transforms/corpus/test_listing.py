@@ -13,6 +13,7 @@ from schemas.corpus import CorpusFile, ReadOptions
 from schemas.errors import InputError
 from transforms.corpus.beam import ConvertToDocuments, ReadPages
 from transforms.corpus.listing import UNIT_BYTES, list_corpus, pack, require_readable
+from transforms.storage import files
 
 
 @pytest.fixture
@@ -124,6 +125,7 @@ def test_earlier_runs_reports_and_exports_are_no_documents(tmp_path, read_path, 
     ):
         name, run, out = command.split()
         assert main([name, run, "--out", out]) == 0
+    files.copy_file(f"{tmp_path}/facts/run.json", f"{tmp_path}/facts/generations/1/run.json")
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/run.json").write_text('{"text": "A morning run."}')
     for path in (".", "**/*"):
