@@ -176,7 +176,7 @@ def attribute_columns(manifest: Manifest, classes: Sequence[str], records: pa.Ta
     for name in pc.unique(found.field("name")).to_pylist():
         types.setdefault(name, "text")
     with_unit = set(pc.unique(found.field("name").filter(found.field("unit").is_valid())).to_pylist())
-    taken = {*_LEADING.names, *_TRAILING.names, *_filled(records)}
+    taken = {*_LEADING.names, *_TRAILING.names, *[ROW_ID] * _is_filled(records, ROW_ID)}
 
     def unused(name: str) -> str:
         while name.casefold() in taken:
@@ -197,10 +197,8 @@ def attribute_columns(manifest: Manifest, classes: Sequence[str], records: pa.Ta
     ]
 
 
-def _filled(records: pa.Table) -> list[str]:
-    """The columns that only a reviewed run, or one on a corpus of rows, has anything in."""
-    names = (name for name in ("verdict", ROW_ID) if name in records.column_names)
-    return [name for name in names if records[name].null_count < len(records)]
+def _is_filled(records: pa.Table, column: str) -> bool:
+    return column in records.column_names and records[column].null_count < len(records)
 
 
 def flat_records(
@@ -213,9 +211,15 @@ def flat_records(
         named = [(column.name, _TYPES[column.type][0] if column.type in _TYPES else _TEXT)]
         named += [(column.unit_name, _TEXT)] if column.unit_name else []
         fields += [pa.field(name, pa.list_(kind) if column.many else kind) for name, kind in named]
-    schema = pa.schema([*fields, *_TRAILING, *((name, _TEXT) for name in _filled(specimens))])
+    # An attribute of this name keeps it, so that a review does not change what a column means.
+    verdict = "verdict"
+    while verdict in (field.name.casefold() for field in fields):
+        verdict += "_"
+    optional = [verdict] * _is_filled(specimens, "verdict") + [ROW_ID] * _is_filled(specimens, ROW_ID)
+    schema = pa.schema([*fields, *_TRAILING, *((name, _TEXT) for name in optional)])
     types = {column.name: column.type for column in columns if column.type in _TYPES}
-    return Flat(schema, (_flat_record(record, columns) for record in records), lambda _: types)
+    rows = (_flat_record(record, columns) | {verdict: record["verdict"]} for record in records)
+    return Flat(schema, rows, lambda _: types)
 
 
 def _flat_record(record: Row, columns: Sequence[Column]) -> Row:

@@ -1,6 +1,7 @@
 """Every command gives the same figure for the same question."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import example, given
@@ -76,3 +77,13 @@ def test_verdicts_on_records_are_obeyed(tmp_path, capsys):
     assert "probability 0.950, rejected" in knowitall("explain", run, RECORDS[0].record_id).out
     print_summary(str(run))
     assert "Product: 1 record, and 1 value" in capsys.readouterr().out
+
+
+def test_an_attribute_named_verdict_keeps_its_column_after_a_review(tmp_path):
+    case = replace(
+        RECORDS[3], attributes=(replace(RECORDS[3].attributes[0], name="verdict", value="guilty"),)
+    )
+    run, values = records_run(tmp_path / "run", [case]), values_of(to_row(case))
+    verdict = RecordVerdict(case.record_id, case.url, case.class_, values, values)
+    Folder(str(run)).write_bytes(VERDICTS, dump_reviews(Reviews(records=(verdict,))))
+    assert open_run(run).to_pandas()[["verdict", "verdict_"]].values.tolist() == [["guilty", "accepted"]]

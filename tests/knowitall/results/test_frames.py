@@ -1,3 +1,4 @@
+import tarfile
 from dataclasses import replace
 from datetime import time
 from operator import attrgetter
@@ -8,6 +9,7 @@ import pytest
 from knowitall import InputError, open_run
 from schemas.facts import Evidence
 from tests.made_runs import FACTS, RECORDS, fact, facts_run, knowitall, mentions, records_run, write_table
+from tests.manual import ROOT
 
 
 def with_row_ids(run, id_of):
@@ -81,6 +83,19 @@ def test_a_value_that_does_not_fit_its_type_is_missing_with_a_remark(tmp_path, c
     talk = replace(RECORDS[3], attributes=(replace(RECORDS[3].attributes[2], value="2024-05"),))
     assert open_run(records_run(tmp_path / "run", [talk])).to_pandas()["on"].isna().all()
     assert "Values of 'on' that do not fit its type are null: 1." in capsys.readouterr().err
+
+
+def test_records_join_back_too(tmp_path):
+    rows = [replace(record, row_id=str(number)) for number, record in enumerate(RECORDS)]
+    assert open_run(records_run(tmp_path / "run", rows)).to_pandas()["row_id"].tolist() == [0, 1, 3]
+
+
+def test_the_runs_of_the_first_release(tmp_path):
+    with tarfile.open(ROOT / "tests/releases/0.1.0.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    facts, records = open_run(tmp_path / "facts"), open_run(tmp_path / "records")
+    assert "France" in set(facts.to_pandas("capitalOf", evidence=True)["argument_2"])
+    assert len(records.to_pandas(lone_values=True)) == len(records.records) > 0
 
 
 def test_verdicts_are_obeyed(tmp_path):
