@@ -27,7 +27,7 @@ _RUNNER_OF = {"flink_master": "flink", "job_endpoint": "flink", "max_num_workers
 _ADDRESSES = ("flink_master", "job_endpoint", "flink_job_server_jar", "s3_endpoint_url")
 _SERVER_FLAG = re.compile(r"--[a-z0-9]+(_[a-z0-9]+)+")
 _PASSWORD_IN_ADDRESS = re.compile(r"(\w+://)?[^/:@{]*:[^/@]*@(?!sha256:)")
-_SECRET = re.compile(r"secret|token|password|api_?key|connection_string", re.IGNORECASE)
+_SECRET = re.compile(r"secret|(token|password|api_?key|connection_string)\b", re.IGNORECASE)
 _WORKERS_SETTINGS = ("environment_config", "environment_options")
 _VARIABLE = re.compile(r'(\w+)(?:=|"\s*:)')
 

@@ -10,3 +10,10 @@ def no_downloads(monkeypatch):
 
     monkeypatch.setattr(subprocess_server.JavaJarServer, "_download_jar_to_cache", refuse)
     monkeypatch.setattr(prism_runner.PrismJobServer, "start", refuse)
+
+
+@pytest.fixture(autouse=True)
+def no_metadata_servers(monkeypatch):
+    """Without keys, the clouds' clients would ask one for some."""
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("NO_GCE_CHECK", "true")

@@ -76,7 +76,7 @@ def test_a_secret_that_would_be_shown_is_refused_and_not_repeated(runner, flags)
             ["--aws_credentials_secret_manager=GoogleCloudSecretManager", "--aws_secret_access_key={}"],
         ),
         ("dataflow", ["--sdk_container_image=worker:1@sha256:0a", "--service_account_email=a@example.com"]),
-        ("flink", ['--environment_config={"command": "/secret-project/worker"}']),
+        ("flink", ['--environment_config={"command": "/secret/w", "env": {"TOKENIZERS_PARALLELISM": "0"}}']),
     ],
 )
 def test_what_shows_no_secret_is_accepted(runner, flags):
