@@ -51,9 +51,19 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(argv: Sequence[str] | None) -> int:
     parser = build_parser()
-    args, unknown = parser.parse_known_args(argv)
-    if unknown and "beam_args" not in args:
-        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    words = sys.argv[1:] if argv is None else argv
+    args, unknown = parser.parse_known_args(words)
+    if "beam_args" not in args:
+        if unknown:
+            parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    elif unknown or any(word.startswith("--") and " " in word for word in words):
+        # argparse takes the value of a flag that it lacks, or one with a space in it, for a positional.
+        hide_import_warning()
+        from runners.beam_flags import split_beam_flags
+
+        own, beams = split_beam_flags(words)
+        args, unknown = parser.parse_known_args(own)
+        unknown = [*beams, *unknown]
     args.beam_args = tuple(unknown)
     if args.version:
         from importlib.metadata import version
