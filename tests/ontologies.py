@@ -5,6 +5,7 @@ from textwrap import dedent
 
 from ruamel.yaml import YAML
 
+from knowitall.drafting.field_list import from_fields
 from schemas.corpus import Page
 from schemas.ontology import Ontology
 from transforms.records.extractor import Extractor
@@ -35,3 +36,24 @@ def records(extractor, html, **settings):
 
 def values(extractor, html, **settings):
     return [value for record in records(extractor, html, **settings) for _, value in record]
+
+
+def from_names(fields, embedder, class_name=None):
+    extractor = Extractor(Ontology.model_validate(from_fields(fields, class_name).as_ontology()))
+    extractor.embedder = embedder
+    return extractor
+
+
+def site_pages(*htmls, site="example.org"):
+    return [Page(f"https://{site}/{number}", site=site, html=html) for number, html in enumerate(htmls)]
+
+
+def site_records(extractor, *htmls, **settings):
+    """For each page, its records, each as {attribute: value}, with a list for several values."""
+
+    def as_dict(record):
+        found = {a.name: [b.value for b in record.attributes if b.name == a.name] for a in record.attributes}
+        return {name: each if len(each) > 1 else each[0] for name, each in found.items()}
+
+    readings = extractor.read_site(site_pages(*htmls), **settings)
+    return [[*map(as_dict, page_records(reading))] for reading in readings]

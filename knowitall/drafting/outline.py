@@ -55,7 +55,7 @@ def attribute(
 ) -> dict[str, str]:
     """A description is cut to its first sentence, without markup."""
     text = (
-        " ".join(re.sub(r"<[^<>]*>|\[\[|\]\]|\\n", " ", description).split())
+        " ".join(re.sub(r"<[^<>]*>|\[\[|\]\]", "", re.sub(r"<br ?/?>|\\n", " ", description)).split())
         if isinstance(description, str)
         else ""
     )

@@ -98,12 +98,19 @@ class TokenPage:
         return self.text[self.starts[start] : self.ends[end - 1]]
 
     def trim(self, start: int, end: int) -> Span:
-        """The span without separators at its edges. A minus sign stays."""
+        """The span without separators at its edges. A minus sign or a decimal comma stays."""
         tokens = self.tokens
         while start < end and tokens[end - 1] in SEPARATORS:
             end -= 1
         while start < end and tokens[start] in SEPARATORS:
             if tokens[start] == "-" and not self.gaps[start + 1] and _opens_amount(tokens[start + 1]):
+                break
+            if (
+                tokens[start] == ","
+                and self.gaps[start]
+                and not self.gaps[start + 1] & (SPACE | TAG)
+                and tokens[start + 1].isdigit()
+            ):
                 break
             start += 1
         return start, end

@@ -78,7 +78,7 @@ def parse_page(
             container = around.container(members)
             spread = math.log(view.page.lasts[container] - view.page.firsts[container])
             score = len(members) * instance.log_score - _RECORD_COST - _SPREAD_COST * spread
-            score -= _RECORD_COST * 2 * _repeats_itself(members)
+            score -= _RECORD_COST * 2 * _is_two_records(members, around)
             nodes.append(Node(members[0].start, members[-1].end, score, instance))
             parse.considered.append(instance)
         for c in printed:
@@ -112,14 +112,22 @@ def _weigh_rivals(view: PageView, classes: Sequence[RecordClass], pools: Mapping
                 weigh_rivals(pool, least)
 
 
-def _repeats_itself(members: Sequence[Candidate]) -> bool:
-    """As email, phone, email, phone does, which is more likely two records."""
-    steps = [
-        (one.attribute, other.attribute)
-        for one, other in pairwise(members)
-        if one.attribute is not other.attribute
-    ]
-    return len(set(steps)) < len(steps)
+def _is_two_records(members: Sequence[Candidate], around: Surroundings) -> bool:
+    """Whether it repeats itself, or two values of one attribute each have another's in their own element."""
+    attributes = {member.attribute for member in members}
+    if len(attributes) in (1, len(members)):
+        return False
+    steps = [(a.attribute, b.attribute) for a, b in pairwise(members) if a.attribute is not b.attribute]
+    if len(set(steps)) < len(steps):
+        return True
+    page, earlier = around.view.page, dict[object, Candidate]()
+    for member in members:
+        if (first := earlier.setdefault(member.attribute, member)).value.key != member.value.key:
+            for other in attributes - {member.attribute}:
+                one, two = (around.nearest_with(other.label, each.element) for each in (first, member))
+                if page.lasts[one] <= page.firsts[two]:
+                    return True
+    return False
 
 
 def _in_order(members: Iterable[Candidate]) -> tuple[Candidate, ...]:

@@ -154,7 +154,7 @@ def convert(amount: float, source: str, target: str) -> float | None:
     if not all(re.fullmatch(UNIT, unit) for unit in (source, target)):
         return None
     source, target = (
-        re.sub(r"[^\W\d²³]+", lambda word: "".join(_reading(word[0]) or word[0]), unit)
+        re.sub(r"(?<![°\w])[^\W\d²³]+", lambda word: "".join(_reading(word[0]) or word[0]), unit)
         for unit in (source, target)
     )
     try:

@@ -1,3 +1,4 @@
+from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -88,3 +89,85 @@ def test_any_amount_survives_any_local_spelling(cents, marks):
     amount = Decimal(cents).scaleb(-2)
     printed = f"{amount:,.2f}".translate({ord(","): marks[0], ord("."): marks[1]})
     assert list(map(Decimal, values(PRICE, f"{printed} €"))) == [amount]
+
+
+MINUTES = "quantity, unit: minute"
+
+
+@pytest.mark.parametrize(
+    ("kind", "printed", "value"),
+    [
+        ("price", "$1.65 billion", "1650000000"),
+        ("price", "18€ 49", "18.49"),
+        ("price", "$64. 50", "64.5"),
+        ("price", "$2,345.678", "2345.678"),
+        ("price", ",75 €", "0.75"),
+        ("price", "$.75", "0.75"),
+        ("price", "-$42.10", "-42.1"),
+        ("price", "R$ -7,50", "-7.5"),
+        ("price", "−1.200,00 €", "-1200"),
+        ("price", "- $20", "20"),
+        ("price", "۱۲۵٬۰۰۰ تومان", "125000"),
+        ("price", "20% off", None),
+        ("number", "٣٫٥", "3.5"),
+        ("number", "2 ½", "2.5"),
+        ("number", "3/4", "0.75"),
+        (MINUTES, "1 hr 15 min", "75"),
+        (MINUTES, "1 hour and 20 mins", "80"),
+        (MINUTES, "1h30", "90"),
+        (MINUTES, "1h 5m", "65"),
+        (MINUTES, "2 1/2 hours", "150"),
+        (MINUTES, "P1DT1H15M", "1515"),
+        (MINUTES, "PT0S", "0"),
+        (MINUTES, "1:02:30", "62.5"),
+        (MINUTES, "10-15 minutes", None),
+        (MINUTES, "3 kg", None),
+        ("quantity, unit: inch", "5'11\"", "71"),
+        ("quantity, unit: inch", "15 mins", None),
+        ("quantity, unit: m", "5 pm", None),
+        ("quantity, unit: km", "1,234,567 km", "1234567"),
+        ("quantity, unit: m**2", "1,000 sq ft", "92.90304"),
+        ("quantity, unit: degC", "-4 °F", "-20"),
+        ("date", "the twenty-first of June 2021", "2021-06-21"),
+        ("date", "this 12th day of August, 2022", "2022-08-12"),
+        ("date", "Friday, 7 March 2025, 8 pm", "2025-03-07"),
+        ("date", "March 3-5, 2024", "2024-03-03"),
+        ("date", "3. März 2024", "2024-03-03"),
+        ("date", "5 de mayo de 2020", "2020-05-05"),
+        ("date", "2024年3月5日", "2024-03-05"),
+        ("date", "October 2009", "2009-10"),
+        ("date", "1996", "1996"),
+        ("date", "11-23-2010", "2010-11-23"),
+        ("date", "01.02.2024", "2024-02-01"),
+        ("date", "June 31, 2021", None),
+        ("date", "May 45", None),
+        ("date", "3 days ago", None),
+    ],
+)
+def test_a_labelled_value_is_right_or_left_out(kind, printed, value, caplog):
+    assert values(one_attribute(f"{{type: {kind}}}"), f"<p>X: {printed}") == [value] * bool(value)
+    assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    ("kind", "html", "expected"),
+    [
+        ("price", "$10-$20, or 5 € -7 €", ["10", "20", "5", "7"]),
+        ("quantity, unit: kg", "1 kg 2.2 lb", ["1", "0.997903214"]),
+        ("date", "5 may be enough, if we march first", []),
+        ("phone", "04/2014 – 08/2017, 04.07.-09.08.2021, <b>Tel</b>(202) 555-0141", ["+12025550141"]),
+    ],
+)
+def test_what_only_looks_like_a_value_is_none(kind, html, expected):
+    assert values(one_attribute(f"{{type: {kind}}}"), html) == expected
+
+
+DATE = one_attribute("{type: date}")
+
+
+@given(
+    st.dates(date(1900, 1, 1), date(2099, 1, 1)),
+    st.sampled_from(["%B %d, %Y", "%d %b %Y", "%d.%m.%Y", "%Y/%m/%d", "%d-%b-%Y"]),
+)
+def test_any_date_survives_any_spelling(day, form):
+    assert values(DATE, f"On {day.strftime(form)}.") == [day.isoformat()]

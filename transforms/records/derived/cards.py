@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from transforms.records.derived.labels import HEADINGS, Tie, find_labels
 from transforms.records.derived.pieces import head, runs_within
-from transforms.records.page import Span
+from transforms.records.page import TAG, Span
 from transforms.records.view import PageView
 
 _CARD_TOKENS = 600
@@ -129,4 +129,12 @@ def _rank(view: PageView, card: int, run: Span, number: int) -> float:
 def _label_tokens(view: PageView) -> set[int]:
     """Only those of labels that end their element, since a title may have a colon in it."""
     gaps = view.page.gaps
-    return {each.at[0] for each in find_labels(view) if each.tie is Tie.FIRM and gaps[each.at[1]] > 1}
+    return view.once(
+        "label tokens",
+        lambda: {
+            at
+            for each in find_labels(view)
+            if each.tie is Tie.FIRM and gaps[each.at[1]] & TAG
+            for at in range(*each.at)
+        },
+    )

@@ -145,6 +145,11 @@ def _is_list(
         return False
     if not subject.place:
         return True
+    marked = view.layout.around("a[href], h2, h3, h4, h5, h6, tr")
+    if len(groups[0]) < 3 and not all(
+        any(marked[page.firsts[card] : page.lasts[card]]) for card in groups[0]
+    ):
+        return False
     largest = max(groups, key=lambda cards: sum(page.lasts[card] - page.firsts[card] for card in cards))
     inside = {
         at

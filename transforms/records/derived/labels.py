@@ -157,6 +157,7 @@ def _bare(view: PageView) -> Iterator[Labelled]:
     """Short texts in an element of their own, before a value or in brackets after it."""
     page, runs = view.page, view.runs
     tokens, linked = page.tokens, view.layout.around("a[href], button, select")
+    headed = view.layout.around(", ".join(HEADINGS))
     for number, (start, end) in enumerate(runs):
         if end - start > _BARE_TOKENS or linked[start] or not COLONS.isdisjoint(tokens[end : end + 1]):
             continue
@@ -164,6 +165,8 @@ def _bare(view: PageView) -> Iterator[Labelled]:
             yield Labelled(wording(page, start, end), Tie.BARE, *runs[number - 1], (start, end))
         elif tokens[start].isalpha() and number + 1 < len(runs):
             first = runs[number + 1][0]
+            if headed[start] and headed[first] > headed[start]:  # A heading above a subheading.
+                continue
             if page.lines[first] == page.lines[start] and not page.gaps[start] & LINE:
                 value = runs[number + 1]
             else:

@@ -24,10 +24,10 @@ def words_of(text: str) -> Words:
 
 @lru_cache(maxsize=50_000)
 def stems_of(text: str) -> Words:
-    """Without function words and plural endings."""
+    """Without function words and endings."""
     words = words_of(text)
     kept = [word for word in words if word not in FUNCTION_WORDS] or words
-    return tuple(re.sub(r"(?<=..[^s])(?:ies|es|s|e|y)$|(?<=..ss)es$", "", word) for word in kept)
+    return tuple(re.sub(r"(?<=..[^s])(?:ies|es|s|e|y|ed|ing)$|(?<=..ss)es$", "", word) for word in kept)
 
 
 def abbreviates(short: str, words: Words) -> bool:

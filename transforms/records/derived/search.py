@@ -82,7 +82,7 @@ class Search:
     def _values_after(self, labelled: Labelled) -> Iterable[Span | Mention]:
         start, end = labelled.start, labelled.end
         if self.field.spec.type == "passage":
-            return [(start, end)] if end - start > 3 else []
+            return [(start, end)] if end - start > 3 and labelled.tie is Tie.FIRM else []
         if labelled.tie is Tie.BY and self._is_text:
             if self.field.many:
                 return pieces.items(self._view, start, end, only_names=True)
@@ -130,7 +130,7 @@ class Search:
             # Such as the date in "Publisher: Penguin (May 2010)".
             clues = {Clue.LABEL_MEANING: trust * match.meaning}
         if match.strength and (candidate := self.note(place, clues)):
-            if self.field.spec.type not in ("text", "passage", "number") and match.strength > 1:
+            if self.field.spec.type not in ("text", "passage", "number") and match.strength > 0.5:
                 candidate.clues[Clue.TYPED] = 1.0
             elif self.field.spec.type == "number" and match.strength > 0.5:
                 candidate.clues[Clue.TYPED] = 0.4
@@ -257,7 +257,7 @@ class Search:
                 if not view.template.share(view, start, end):
                     words[holder] += end - start
                     blocks.setdefault(holder, []).append((start, end))
-        for holder, _ in words.most_common(1):
+        for holder, _ in words.most_common(1) if max(self._label_strengths.values(), default=0) < 0.8 else ():
             self.note((blocks[holder][0][0], blocks[holder][-1][1]), {Clue.LONG_TEXT: 1.0})
 
     def find_subject(self) -> None:

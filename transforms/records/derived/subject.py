@@ -47,10 +47,9 @@ class Subject:
 
     def _is_site(self, text: str) -> bool:
         key, host = squeezed(text), squeezed(self._view.page.site)
-        names_host = len(key) > 3 and (key in host or squeezed(text.rpartition(".")[0]) == host)
-        return (
-            text in self._shared_names or key in self._own_names or (names_host and len(key) > len(host) / 2)
-        )
+        is_host = key in host and len(key) > len(host) / 2
+        names_host = bool(host) and (is_host or squeezed(text.rpartition(".")[0]) == host)
+        return text in self._shared_names or key in self._own_names or names_host
 
     def _without_site(self, parts: list[str]) -> str:
         while parts and self._is_site(parts[-1]):

@@ -1,0 +1,230 @@
+"""Attributes that have only a name, a type or a description."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.ontologies import EXAMPLES, compiled, from_names, site_pages, site_records
+from transforms.records.derived import meaning
+from transforms.records.probability import sigmoid
+from transforms.records.rows import page_records
+
+LONG = "We study proofs and models, and what each of them can and cannot show about a theory of sets."
+
+
+def page(title, body):
+    nav = "<nav><a href=/>Home</a> <a href=/c>Contact us</a></nav>"
+    return f"<title>{title} | Example</title>{nav}{body}<footer>Call (202) 555-0199</footer>"
+
+
+def json_ld(data):
+    return f'<script type="application/ld+json">{json.dumps(data)}</script>'
+
+
+@pytest.mark.parametrize(
+    ("fields", "body", "expected"),
+    [
+        ("instructor", "<p>Taught by Prof. Ada Hart</p>", {"instructor": "Prof. Ada Hart"}),
+        ("author", "<p>by <a href=/a>Mara Quill</a> | 12 comments</p>", {"author": "Mara Quill"}),
+        ("author", "<p><a href=/a>Mara Quill</a> <span>(Author)</span></p>", {"author": "Mara Quill"}),
+        (
+            "manufacturer",
+            "<table><tr><th>Colour<td>Red<tr><th>Brand<td>Holm</table>",
+            {"manufacturer": "Holm"},
+        ),
+        ("venue", "<p>Where: The Old Mill</p>", {"venue": "The Old Mill"}),
+        (
+            "height,weight",
+            "<table><tr><td>Ht<td>6-5<td>Wt<td>205</table>",
+            {"height": "6-5", "weight": "205"},
+        ),
+        ("phone", "<dl><dt>Fax<dd>(202) 555-0142<dt>Tel<dd>(202) 555-0141</dl>", {"phone": "+12025550141"}),
+        ("release_date", "<p>Ships on March 3, 2011<p>Pages: 312<p>Released: 1996", {"release_date": "1996"}),
+        ("bedrooms:number", "<ul><li>2 baths<li>3 beds</ul>", {"bedrooms": "3"}),
+        ("price", "<p>List price: $20<p><del>$18</del> <b>$15</b>", {"price": "15"}),
+        ("colour", '<div class="item-colour">Teal</div>', {"colour": "Teal"}),
+        (
+            "date_posted",
+            json_ld({"@type": "JobPosting", "datePosted": "2024-03-05"}),
+            {"date_posted": "2024-03-05"},
+        ),
+        ("brand", '<script>window.state = {"product": {"brand": "Holm"}};</script>', {"brand": "Holm"}),
+        (
+            "website:url",
+            "<dl><dt>Web<dd><a href=//elm.edu/a>Visit</a></dl>",
+            {"website": "https://elm.edu/a"},
+        ),
+        (
+            "image",
+            "<img src=/logo.png><img src=data:, data-src=a.jpg>",
+            {"image": "https://example.org/a.jpg"},
+        ),
+        (
+            "cast:list",
+            "<p>Cast: <a href=1>Lee, Jr.</a>, Bo Diaz and Cy Park",
+            {"cast": ["Lee, Jr.", "Bo Diaz", "Cy Park"]},
+        ),
+        (
+            "tools",
+            "<h2>Tools</h2><h3>Big</h3><ul><li>Saw<li>Axe</ul><h2>Steps</h2><ul><li>Cut<li>Sand</ul>",
+            {"tools": ["Saw", "Axe"]},
+        ),
+        (
+            "summary:passage",
+            f"<h2>Summary</h2><p>{LONG}<p>No exam.<h2>Fees</h2><p>None",
+            {"summary": f"{LONG} No exam."},
+        ),
+        ("director,price", "<p>Free delivery on all orders.<p>Sign in", {}),
+    ],
+)
+def test_a_name_and_a_type_are_evidence_enough(embedder, fields, body, expected):
+    extractor = from_names(f"title,{fields}", embedder)
+    assert site_records(extractor, page("Salt Road", f"<h1>Salt Road</h1>{body}")) == [
+        [{"title": "Salt Road"} | expected]
+    ]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<title>Salt Road - Example.org</title><p>Loading",
+        "<title>Shop</title><meta property=og:title content='Salt Road'><h2>Basket</h2><h2>Salt Road</h2>",
+        "<title>Salt Road (2010)</title><h1>Salt Road <small>(2010)</small></h1>",
+    ],
+)
+def test_the_subject_is_found_without_the_sites_name(embedder, html):
+    assert site_records(from_names("name", embedder), html) == [[{"name": "Salt Road"}]]
+
+
+def test_the_first_attribute_names_the_record_unless_a_label_says_otherwise(embedder):
+    heading = "<title>2015 Ford Focus</title><h1>2015 Ford Focus</h1>"
+    assert site_records(from_names("model", embedder, "Car"), heading) == [[{"model": "2015 Ford Focus"}]]
+    assert site_records(from_names("colour", embedder, "Car"), f"{heading}<p>Colour: Red") == [
+        [{"colour": "Red"}]
+    ]
+    assert site_records(from_names("owner", embedder, "Car"), heading) == [[]]
+
+
+def test_a_description_finds_what_the_name_does_not(embedder):
+    def found(spec):
+        extractor = compiled(f"classes: {{Book: {{per_page: one, attributes: {{title: , f2: {spec}}}}}}}")
+        extractor.embedder = embedder
+        return site_records(extractor, "<h1>Salt Road</h1><p>Publisher: Holm Press")[0][0].get("f2")
+
+    assert (found("{}"), found("{description: the firm that published it}")) == (None, "Holm Press")
+
+
+def test_written_evidence_wins_and_derived_evidence_fills_in(embedder):
+    spec = "{description: who wrote it, evidence: [{fills: em, precision: 0.7}]}"
+    extractor = compiled(f"classes: {{Book: {{per_page: one, attributes: {{author: {spec}}}}}}}")
+    extractor.embedder = embedder
+    assert site_records(extractor, "<p>Author: Ann Lee<p><em>Bo Diaz</em>") == [[{"author": "Bo Diaz"}]]
+    assert site_records(extractor, "<p>Author: Ann Lee") == [[{"author": "Ann Lee"}]]
+
+
+def test_only_what_needs_the_encoder_asks_for_it():
+    sources = {
+        "{email: {type: email}, phone: {type: phone}}": False,
+        "{name: {evidence: [fills: h1]}}": False,
+        "{phone: {type: phone}, fax: {type: phone}}": True,
+        "{name: }": True,
+    }
+    assert {s: compiled(f"classes: {{A: {{attributes: {s}}}}}").needs_encoder for s in sources} == sources
+
+
+def test_what_every_page_has_is_no_value_unless_a_label_says_so(embedder):
+    pages = [
+        f"<h1>City Eats</h1><h1>{name}</h1><p>Owner: Ann Lee" for name in ("Blue Fig", "Salt Yard", "Rye")
+    ]
+    found = site_records(from_names("name,owner", embedder), *pages)
+    assert found[0] == [{"name": "Blue Fig", "owner": "Ann Lee"}]
+
+
+def test_a_slot_that_holds_a_value_on_most_pages_holds_it_on_the_rest(embedder):
+    names = ("Blue Fig", "Salt Yard", "Red Door", "Rye")
+    pages = [f"<title>{name * (name != 'Rye')}</title><div><p>Menu</p><b>{name}</b></div>" for name in names]
+    extractor = from_names("name", embedder)
+    assert site_records(extractor, *pages)[-1] == [{"name": "Rye"}]
+    assert site_records(extractor, *pages, induce=False)[-1] == []
+
+
+def test_the_encoder_reads_no_more_for_more_pages(embedder, monkeypatch):
+    def texts_read(count):
+        extractor, read = from_names("title,author,genre", embedder), []
+        meaning.load_meaning.cache_clear()
+        monkeypatch.setattr(
+            meaning, "embed", lambda texts, folder: read.extend(texts) or embed(texts, folder)
+        )
+        body = "<h1>Book {0}</h1><p>by Ann Lee{0}</p><p>Drama {0}</p><p>Note {0}x: none"
+        site_records(extractor, *(page(f"Book {n}", body.format(n)) for n in range(count)))
+        return len(read)
+
+    embed = meaning.embed
+    assert texts_read(12) == texts_read(60)
+
+
+def test_cards_are_records_with_their_own_links_and_pictures(embedder):
+    jobs = [
+        ("Nurse", "Mercy Health Inc.", "Austin, TX"),
+        ("Chef", "Fig Group", "Denver, CO"),
+        ("Clerk", "Initech LLC", "Boston, MA"),
+    ]
+    cards = "".join(
+        f"<div><img src=/{n}.jpg><h2><a href=/j/{n}>{title}</a></h2><p>{firm}<p>{town}<p>${n + 4}0,000</div>"
+        for n, (title, firm, town) in enumerate(jobs)
+    )
+    extractor = from_names("title,company,location,salary:price,link,image", embedder, "Job")
+    (found,) = site_records(extractor, page("Jobs", f"<h1>Jobs</h1>{cards}"))
+    assert [(job["title"], job["company"], job["location"]) for job in found] == jobs
+    assert (found[1]["salary"], found[1]["link"], found[1]["image"]) == (
+        "50000",
+        "https://example.org/j/1",
+        "https://example.org/1.jpg",
+    )
+
+
+def test_a_page_about_one_thing_is_not_taken_for_its_list_of_others(embedder):
+    others = "".join(f"<li><a href=/{n}>Lamp {n}</a> ${n}5" for n in range(1, 4))
+    html = page("Oak Stool", f"<h1>Oak Stool</h1><p>Price: $44<p>{LONG}<h2>More</h2><ul>{others}</ul>")
+    assert site_records(from_names("name,price", embedder), html) == [[{"name": "Oak Stool", "price": "44"}]]
+
+
+def test_a_long_list_is_whole(embedder):
+    names = [f"Ann Lee{chr(97 + n // 26)}{chr(97 + n % 26)}" for n in range(80)]
+    html = f"<h1>Up</h1><h2>Cast</h2><ul><li>{'<li>'.join(names)}</ul>"
+    assert site_records(from_names("title,cast:list", embedder), html)[0][0]["cast"] == names
+
+
+def test_the_evidence_adds_up_and_rival_values_lower_each_other(embedder):
+    books = [path.read_text(encoding="utf-8") for path in sorted((EXAMPLES / "books").iterdir())]
+    extractor = from_names("title,author,price,publication_date", embedder)
+    values = [a for r in extractor.read_site(site_pages(*books)) for a in page_records(r)[0].attributes]
+    assert len(values) == 12
+    for value in values:
+        assert sigmoid(sum(share.log_odds for share in value.evidence)) == pytest.approx(value.probability)
+    (tied,) = extractor.read_site(site_pages("<h1>Up</h1><p>Price: $5<p>Price: $6"))
+    assert 0.5 <= page_records(tied)[0].attributes[-1].probability < 0.8
+
+
+PIECES = (
+    "<h1>;</h1>;<h2>;</h2>;<p>;<li>;<ul>;</ul>;<table><tr><td>;<td>;<tr><th>;<dt>;<dd>;<br>;<b>;</b>;</a>;"
+    "<a href=/x>;<a href=mailto:a@b.org>;<img src=x>;<div class=price>;</div>;<i class=tags>;"
+    "Tags;Title;Notes;Price;by ;Ann Lee;:; | ;, ;(;);$5;-;•;▢"
+)
+
+
+@settings(max_examples=150)
+@given(
+    pages=st.lists(
+        st.lists(st.sampled_from(PIECES.split(";")), max_size=25).map("".join), min_size=1, max_size=3
+    )
+)
+def test_any_page_gives_values_that_are_where_they_say(embedder, pages):
+    extractor = from_names("title,author,tags,price,notes:passage,email,link,image", embedder)
+    for reading in extractor.read_site(site_pages(*pages)):
+        for value in (
+            a for record in page_records(reading) for a in record.attributes if a.start is not None
+        ):
+            assert value.text == reading.view.page.text[value.start : value.end] != ""
