@@ -20,7 +20,7 @@ def digest_of(file: CorpusFile) -> str:
             return str((store_for(file.path) or FileSystems).checksum(file.path))
         digest = xxhash.xxh3_128()
         with open(file.path, "rb", buffering=0) as stream:
-            while block := stream.read(2**18):
+            while block := stream.read(2**16):
                 digest.update(block)
         return digest.hexdigest()
     except DAMAGE:
