@@ -1,8 +1,9 @@
 """What the evaluate command does."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import groupby
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,7 +15,7 @@ from knowitall.evaluate.gold import read_class_lists, read_gold
 from knowitall.evaluate.measures import THRESHOLDS, Answer, Band
 from knowitall.evaluate.records import Comparison, judge_records, label_key, pages_by_url
 from knowitall.results import charts
-from knowitall.results.counts import shown_probability
+from knowitall.results.counts import how_many, shown_probability
 from knowitall.results.facts import argument_classes, rows_of, select_facts, with_evidence
 from knowitall.results.flat import attribute_columns
 from knowitall.results.folder import Folder
@@ -87,9 +88,10 @@ def _evaluate_facts(
     judged = {}
     for predicate, own in lists.items():
         of_arguments = [class_lists.get(name) for name in classes[predicate] if name != predicate]
-        judged[predicate] = judge_facts(
-            facts.filter(pc.equal(facts["predicate"], predicate)), own, of_arguments
-        )
+        # A predicate's facts stand together, and a slice is no copy.
+        is_own = pc.equal(facts["predicate"], predicate)
+        found = facts.slice(max(0, pc.index(is_own, True).as_py()), how_many(is_own))
+        judged[predicate] = judge_facts(found, own, of_arguments)
     for predicate, result in judged.items():
         if as_json:
             counts = {"listed": result.listed, "repeats": result.repeats, "new": len(result.new)}
@@ -227,7 +229,7 @@ def _share(value: float | None) -> str:
 
 
 def _plot(scored: Mapping[str, tuple[list[Answer], int]]) -> str:
-    curves = {name: measures.curve(answers, wanted) for name, (answers, wanted) in scored.items()}
+    curves = {name: _thinned(measures.curve(answers, wanted)) for name, (answers, wanted) in scored.items()}
     bands = {
         name: [(band.mean_probability, band.share_right) for band in measures.calibration(answers)]
         for name, (answers, _) in scored.items()
@@ -237,3 +239,9 @@ def _plot(scored: Mapping[str, tuple[list[Answer], int]]) -> str:
         charts.Chart("Calibration", "mean probability", "share right", bands, shares=True, diagonal=True),
     )
     return charts.draw(panels, standalone=True)
+
+
+def _thinned(points: Iterable[tuple[float, float]]) -> list[tuple[float, float]]:
+    """Of each series of points that fall on one spot of the plot, the first."""
+    spots = groupby(points, lambda point: (round(point[0], 3), round(point[1], 3)))
+    return [next(own) for _, own in spots]

@@ -30,18 +30,18 @@ class JudgedFacts:
 def judge_facts(facts: pa.Table, gold: GoldList, classes: Sequence[GoldList | None]) -> JudgedFacts:
     """`facts` are one predicate's, best first. `classes` are the lists of a relation's arguments."""
     found: set[NameKey] = set()
-    answers, new = [], []
-    for row, fact in enumerate(rows_of(facts)):
+    answers, is_new = [], []
+    for fact in rows_of(facts.select(["arguments", "aliases", "probability"])):
         aliases = (
             (alias,) if len(fact["arguments"]) == 1 else split_name(alias) for alias in fact["aliases"]
         )
         entry = next(filter(None, (gold.find(name, classes) for name in (fact["arguments"], *aliases))), None)
+        is_new.append(entry is None)
         if entry is None:
-            new.append(row)
             answers.append((fact["probability"], False))
         elif entry not in found:
             found.add(entry)
             answers.append((fact["probability"], True))
     missed = [names for key, names in gold.entries.items() if key not in found]
-    unlisted = facts.take(pa.array(new, pa.int64()))
+    unlisted = facts.filter(pa.array(is_new, pa.bool_()))
     return JudgedFacts(answers, len(facts) - len(answers), unlisted, missed, len(gold.entries))

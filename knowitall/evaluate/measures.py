@@ -1,9 +1,9 @@
 """Precision, recall and calibration of answers that have been judged right or wrong."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 THRESHOLDS = (0.99, 0.9, 0.7, 0.5, 0.1, 0.0)
 _BAND_EDGES = (0.0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0)
@@ -41,18 +41,17 @@ def at_threshold(answers: Sequence[Answer], threshold: float, wanted: int) -> Po
     )
 
 
-def curve(answers: Sequence[Answer], wanted: int) -> list[tuple[float, float]]:
+def curve(answers: Sequence[Answer], wanted: int) -> Iterator[tuple[float, float]]:
     """Recall and precision at each distinct probability, since no threshold parts equal ones."""
-    points, found, right = [], 0, 0
+    found = right = 0
     for _, tied in groupby(sorted(answers, reverse=True), key=lambda answer: answer[0]):
         outcomes = [outcome for _, outcome in tied]
         found, right = found + len(outcomes), right + sum(outcomes)
-        points.append((right / max(wanted, 1), right / found))
-    return points
+        yield right / max(wanted, 1), right / found
 
 
-def average_precision(points: Sequence[tuple[float, float]]) -> float:
-    steps = pairwise([(0.0, 0.0), *points])
+def average_precision(points: Iterable[tuple[float, float]]) -> float:
+    steps = pairwise(chain([(0.0, 0.0)], points))
     return sum((recall - before) * precision for (before, _), (recall, precision) in steps)
 
 
