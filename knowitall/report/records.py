@@ -12,6 +12,7 @@ from knowitall.results.records import record_shares
 from knowitall.results.run import DOCUMENTS, RECORDS
 from knowitall.results.text import counted, value_with_unit
 from knowitall.review.corrections import record_verdicts
+from knowitall.review.values import attributes_by_class
 from knowitall.selection import ACCEPTED, REJECTED
 from schemas.codec import Row
 from schemas.manifest import Manifest
@@ -28,7 +29,7 @@ def record_contents(folder: Folder, manifest: Manifest, records: pa.Table) -> Co
     """The list has records as a review left them, and the details have them as they were extracted."""
     judged = record_verdicts(folder)
     contents = Contents(verdicts={key: _state(verdict) for key, verdict in judged.items()})
-    classes: dict[str, dict[str, Row]] = manifest.settings["classes"]
+    classes = attributes_by_class(folder, manifest)
     contents.begin_index(records, "class", [_group(name, attributes) for name, attributes in classes.items()])
     extracted = _as_extracted(folder, judged)
     urls = records["url"].to_pylist()

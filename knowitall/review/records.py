@@ -28,7 +28,7 @@ from knowitall.review.record_sheet import (
 from knowitall.review.session import Review, note_names
 from knowitall.review.sheet import FilledRow, FilledSheet
 from knowitall.review.store import save_record_verdicts
-from knowitall.review.values import RunPages
+from knowitall.review.values import RunPages, attributes_by_class
 from knowitall.selection import ANY, Selection
 from schemas.codec import Row
 from schemas.errors import InputError
@@ -46,7 +46,7 @@ class RecordReview(Review):
 
     @cached_property
     def _classes(self) -> dict[str, dict[str, Row]]:
-        return dict(self._manifest.settings["classes"])
+        return attributes_by_class(self._folder, self._manifest)
 
     @cached_property
     def _judged(self) -> dict[str, RecordVerdict]:

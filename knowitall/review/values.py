@@ -6,11 +6,14 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
+
 from knowitall.results.folder import Folder
-from knowitall.results.run import DOCUMENTS
+from knowitall.results.run import DOCUMENTS, RECORDS
 from knowitall.terminal import printable
-from schemas.codec import from_row
+from schemas.codec import Row, from_row
 from schemas.errors import InputError
+from schemas.manifest import Manifest
 from schemas.records import PageText
 from schemas.verdicts import RecordValue
 
@@ -28,6 +31,20 @@ _UNSPACED_FROM = "\u0e00"
 def plain(text: str) -> str:
     """As it stands in a cell or on a line."""
     return " ".join(printable(text).split())
+
+
+def attributes_by_class(folder: Folder, manifest: Manifest) -> dict[str, dict[str, Row]]:
+    """Each one's `type`, and whether it takes `many` values. As in export, an undeclared one is a text."""
+    classes: dict[str, dict[str, Row]] = dict(manifest.settings.get("classes", {}))
+    for piece in () if classes else folder.pieces(RECORDS, ["class", "attributes"]):
+        lists = piece["attributes"].combine_chunks()
+        pairs = {
+            "class": piece["class"].take(lists.value_parent_indices()),
+            "name": lists.flatten().field("name"),
+        }
+        for pair in pa.table(pairs).group_by(list(pairs), use_threads=False).aggregate([]).to_pylist():
+            classes.setdefault(pair["class"], {})[pair["name"]] = {"type": "text", "many": False}
+    return classes
 
 
 class RunPages:

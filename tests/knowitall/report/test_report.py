@@ -57,6 +57,12 @@ def test_values_are_listed_in_the_order_of_the_ontology(tmp_path):
     ]
 
 
+def test_attributes_that_the_run_does_not_declare_are_listed(tmp_path):
+    run = records_run(tmp_path / "run")
+    (run / "run.json").write_text(json.dumps({**json.loads((run / "run.json").read_text()), "settings": {}}))
+    assert block(report(run), "index")["name"][-1] == [["Ada Lovelace"], ["15:00"], ["2024-05-01"]]
+
+
 def test_the_same_run_gives_the_same_file(tmp_path):
     run = facts_run(tmp_path / "run")
     assert report(run).html == report(run).html
