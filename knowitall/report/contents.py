@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from tempfile import TemporaryFile
 
+import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -69,15 +70,20 @@ def most_probable(pieces: Iterable[pa.Table]) -> tuple[pa.Table, bool]:
         kept.append(piece)
         total += len(piece)
         if sum(map(len, kept)) > 1.25 * MAX_ROWS:
-            kept = [_best(kept)]
-    return _best(kept), total > MAX_ROWS
+            _keep_best(kept)
+    _keep_best(kept)
+    pa.default_memory_pool().release_unused()
+    return pa.concat_tables(kept), total > MAX_ROWS
 
 
-def _best(pieces: Sequence[pa.Table]) -> pa.Table:
-    rows = pa.concat_tables(pieces)
-    if len(rows) <= MAX_ROWS:
-        return rows
-    return rows.take(pc.sort_indices(rows["probability"], [("", "descending")])[:MAX_ROWS].sort())
+def _keep_best(pieces: list[pa.Table]) -> None:
+    """In place and a piece at a time, since taking rows from the whole would copy it twice."""
+    probabilities = np.concatenate([piece["probability"].to_numpy() for piece in pieces])
+    stays = np.zeros(len(probabilities), bool)
+    stays[np.argsort(-probabilities, kind="stable")[:MAX_ROWS]] = True
+    for number, piece in enumerate(pieces):
+        own, stays = stays[: len(piece)], stays[len(piece) :]
+        pieces[number] = piece if own.all() else piece.filter(own)
 
 
 def column(name: str, kind: str | None) -> Row:

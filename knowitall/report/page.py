@@ -19,7 +19,7 @@ from knowitall.results.facts import best_facts_first, passing_facts
 from knowitall.results.folder import Folder
 from knowitall.results.formats import new_file, output_path
 from knowitall.results.names import resolve_names
-from knowitall.results.records import best_records_first, class_names, passing_records
+from knowitall.results.records import class_names, passing_records
 from knowitall.results.reviews import read_reviews
 from knowitall.results.run import open_results
 from knowitall.results.text import counted, note
@@ -35,18 +35,13 @@ def write_report(path: str, selection: Selection, out: str | None, sentences: in
     folder, manifest = open_results(path)
     target = output_path(out, folder, "report.html", ".html")
     of_facts = manifest.job == "discover"
-    names = (
-        resolve_names(selection.names, manifest.predicates)
-        if of_facts
-        else class_names(folder, manifest, selection.names)
-    )
     # Rejected rows stay, struck out, so that a verdict can be changed.
     rows, is_cut = most_probable(
         _passing(folder, manifest, replace(selection, verdict=selection.verdict or ANY))
     )
-    rows = (best_facts_first if of_facts else best_records_first)(rows, names)
     if of_facts:
-        own = sections.discovery(folder, manifest, names)
+        predicates = resolve_names(selection.names, manifest.predicates)
+        rows, own = best_facts_first(rows, predicates), sections.discovery(folder, manifest, predicates)
         pa.default_memory_pool().release_unused()  # It has held every fact, which Arrow would keep room for.
         contents = fact_contents(folder, manifest, rows, sentences)
     else:

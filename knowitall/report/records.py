@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,9 +18,6 @@ from knowitall.selection import ACCEPTED, REJECTED
 from schemas.codec import Row
 from schemas.manifest import Manifest
 from schemas.verdicts import RecordVerdict
-
-_Mark = tuple[int, int, int, str]
-"""A value's start and end, its record's row, and its attribute."""
 
 MAX_PAGE_CHARACTERS = 100_000_000
 _LISTED_CHARACTERS = 300
@@ -37,10 +35,11 @@ def record_contents(folder: Folder, manifest: Manifest, records: pa.Table) -> Co
         "id": records["record_id"].to_pylist(),
         "also": urls,
         "count": pc.list_value_length(records["attributes"]).to_pylist(),
-        **{name: [] for name in ("name", "keys", "printed", "lone")},
     }
+    # These are kept as the items of JSON lists, which take far less memory than Python's.
+    listed = {name: bytearray() for name in ("name", "keys", "printed", "lone")}
     pages = {url: number for number, url in enumerate(dict.fromkeys(urls))}
-    marks: dict[str, list[_Mark]] = {url: [] for url in pages}
+    marks = {url: bytearray() for url in pages}
 
     def details() -> Iterator[Row]:
         for row, record in enumerate(rows_of(records)):
@@ -48,14 +47,19 @@ def record_contents(folder: Folder, manifest: Manifest, records: pa.Table) -> Co
             for name, item in (
                 _listed(record, classes[record["class"]]) | {"lone": stored["standalone"]}
             ).items():
-                contents.index[name].append(item)
-            in_text = (item for item in record["attributes"] if item["start"] is not None)
-            marks[record["url"]] += [(item["start"], item["end"], row, item["name"]) for item in in_text]
+                listed[name] += orjson.dumps(item) + b","
+            for item in (item for item in record["attributes"] if item["start"] is not None):
+                marks[record["url"]] += orjson.dumps((item["start"], item["end"], row, item["name"])) + b","
             yield {**stored, "evidence": record_shares(stored), "page": pages[record["url"]]}
 
     contents.add_details(details())
+    contents.index |= {name: _as_list(items) for name, items in listed.items()}
     _add_pages(contents, folder, pages, marks)
     return contents
+
+
+def _as_list(items: bytearray) -> orjson.Fragment:
+    return orjson.Fragment(b"[%b]" % items[:-1])
 
 
 def _group(name: str, attributes: Mapping[str, Row]) -> Row:
@@ -97,8 +101,9 @@ def _listed(record: Row, attributes: Mapping[str, Row]) -> Row:
 
 
 def _add_pages(
-    contents: Contents, folder: Folder, pages: Mapping[str, int], marks: Mapping[str, list[_Mark]]
+    contents: Contents, folder: Folder, pages: Mapping[str, int], marks: Mapping[str, bytearray]
 ) -> None:
+    """A mark has a value's start and end, its record's row, and its attribute."""
     room, left_out = MAX_PAGE_CHARACTERS, 0
     for batch in folder.batches(DOCUMENTS, ["url", "title", "text"]):
         for page in (page for page in batch.to_pylist() if page["url"] in pages):
@@ -107,7 +112,7 @@ def _add_pages(
                 continue
             room -= len(page["text"])
             contents.blocks[f"page-{pages[page['url']]}"] = pack(
-                {**page, "marks": sorted(marks[page["url"]])}
+                {**page, "marks": _as_list(marks[page["url"]])}
             )
     if left_out:
         contents.notes.append(
