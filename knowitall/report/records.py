@@ -59,7 +59,7 @@ def record_contents(folder: Folder, manifest: Manifest, records: pa.Table) -> Co
 
 
 def _as_list(items: bytearray) -> orjson.Fragment:
-    return orjson.Fragment(b"[%b]" % items[:-1])
+    return orjson.Fragment(b"[" + items[:-1] + b"]")
 
 
 def _group(name: str, attributes: Mapping[str, Row]) -> Row:
