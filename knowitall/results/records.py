@@ -95,10 +95,9 @@ class ChosenRecords:
     ) -> None:
         self.classes = class_names(folder, manifest, selection.names)
         # Read once, so that a review that goes on meanwhile cannot make the two readings differ.
-        judged, self._verdict = record_verdicts(folder), selection.verdict
-        self._read = lambda: _matching(_reviewed(folder, judged), self.classes, selection)
+        self._judged, self._folder, self._selection = record_verdicts(folder), folder, selection
         key_pieces, specimens = [], []
-        for piece in keep_verdict(self._read(), self._verdict, "record"):
+        for piece in keep_verdict(self._read(), selection.verdict, "record"):
             key_pieces.append(piece.select(_KEYS))
             specimens.append(_specimens(piece))
         self.specimens = _specimens(pa.concat_tables(specimens))
@@ -111,6 +110,9 @@ class ChosenRecords:
         self._places = np.full(len(keys), -1)
         self._places[kept] = np.arange(len(kept))
 
+    def _read(self) -> Iterator[pa.Table]:
+        return _matching(_reviewed(self._folder, self._judged), self.classes, self._selection)
+
     def count(self, *classes: str) -> RecordCount:
         own = pc.is_in(self._kinds["class"], pa.array(classes or self.classes, pa.string()))
         return RecordCount.of(self._kinds["standalone"].filter(own))
@@ -121,7 +123,7 @@ class ChosenRecords:
     def __iter__(self) -> Iterator[Row]:
         def placed() -> Iterator[pa.Table]:
             places = self._places
-            for piece in (with_verdict(piece, self._verdict) for piece in self._read()):
+            for piece in (with_verdict(piece, self._selection.verdict) for piece in self._read()):
                 own, places = places[: len(piece)], places[len(piece) :]
                 yield piece.append_column(PLACE, pa.array(own)).filter(pa.array(own >= 0))
 
