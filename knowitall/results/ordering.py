@@ -48,10 +48,10 @@ def _piles(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
     for part in filter(len, parts):
         held.append(part)
         if (size := size + part.nbytes) >= HELD_BYTES:
-            yield pa.concat_tables(held).sort_by(PLACE)
-            held, size = [], 0
+            yield _sorted(held)
+            size = 0
     if held:
-        yield pa.concat_tables(held).sort_by(PLACE)
+        yield _sorted(held)
 
 
 def _merged(file: IO[bytes], starts: list[int]) -> Iterator[pa.Table]:
@@ -60,14 +60,22 @@ def _merged(file: IO[bytes], starts: list[int]) -> Iterator[pa.Table]:
     held, room = list[pa.Table](), HELD_BYTES
     for block in sorted(range(len(starts)), key=starts.__getitem__):
         if room <= 0:
-            rows = pa.concat_tables(held)
-            complete = pc.less(rows[PLACE], starts[block])
-            held = [rows.filter(pc.invert(complete))]
+            rows = _sorted(held)
+            complete = int(np.searchsorted(rows[PLACE].to_numpy(), starts[block]))
+            held.append(rows[complete:])
             room = max(HELD_BYTES, held[0].nbytes)
-            yield rows.filter(complete).sort_by(PLACE)
+            yield rows[:complete]
         held.append(pa.table(reader.get_batch(block)))
         room -= held[-1].nbytes
-    yield pa.concat_tables(held).sort_by(PLACE)
+    yield _sorted(held)
+
+
+def _sorted(held: list[pa.Table]) -> pa.Table:
+    """Empties `held`, and hands its memory back, which Arrow would keep."""
+    rows = pa.concat_tables(held).sort_by(PLACE)
+    held.clear()
+    pa.default_memory_pool().release_unused()
+    return rows
 
 
 def place_among(wanted: pa.ChunkedArray) -> Callable[[pa.Array], pa.Array]:
