@@ -3,7 +3,7 @@
     python -m benchmarks.record_speed DATA
 
 Times are CPU seconds in one process, without start-up. Extraction is timed from HTML to rows, and spaCy
-on the text that extraction found in the same pages, or in every 25th of a large site's.
+on the text that extraction found in every few of the same pages, scaled to all of their text.
 """
 
 import argparse
@@ -74,15 +74,15 @@ def main() -> None:
     gc.set_threshold(50_000)
     books = [page for page in read_pages(data, "swde-book") if page.site == "christianbook"]
     for title, ontology, pages, step in (
-        ("product.yaml", ONTOLOGIES / "product.yaml", read_pages(data, "products"), 1),
-        ("listing.yaml", ONTOLOGIES / "listing.yaml", read_pages(data, "listings-en"), 1),
-        ("names alone", data / "data/pages/swde-book/ontology.yaml", large_site(books, 1_000), 25),
+        ("product.yaml", ONTOLOGIES / "product.yaml", read_pages(data, "products"), 4),
+        ("listing.yaml", ONTOLOGIES / "listing.yaml", read_pages(data, "listings-en"), 4),
+        ("names alone", data / "data/pages/swde-book/ontology.yaml", large_site(books, 1_000), 50),
     ):
         seconds, texts, _ = timed_extraction(ontology, pages)
         started = time.process_time()
         for _ in model.pipe(texts[::step], batch_size=4):
             pass
-        baseline = (time.process_time() - started) * step
+        baseline = (time.process_time() - started) * sum(map(len, texts)) / sum(map(len, texts[::step]))
         print(
             f"{title}: {len(pages) / seconds:.1f} pages/s; "
             f"spaCy {len(pages) / baseline:.2f} pages/s; {baseline / seconds:.1f} times its speed",

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from transforms.records.attributes import Pool
 from transforms.records.classes import RecordClass
@@ -14,6 +15,7 @@ from transforms.records.derived.search import Search
 from transforms.records.derived.site import SiteWording
 from transforms.records.derived.stated import StatedValues
 from transforms.records.derived.subject import Subject, site_names
+from transforms.records.derived.weighing import Weighing
 from transforms.records.page import Span
 from transforms.records.view import NOWHERE, PageView
 
@@ -29,7 +31,7 @@ def derive(
     stated = StatedValues(fields, wording.label)
     by_field: dict[Field, list[Search]] = defaultdict(list)
     for view, pools in pages:
-        subject = view.once("subject", lambda view=view: Subject(view, names))  # type: ignore[misc]
+        subject = view.once("subject", partial(Subject, view, names))
         searches = [
             Search(pools[attribute.label], field, number, wording, subject)
             for number, (attribute, field) in enumerate(
@@ -60,7 +62,9 @@ def _search_page(
             search.find_addresses(in_list=in_list)
         elif not field.subject and not in_list:
             search.find_unannounced(with_subject=not any(other.field.subject for other in searches))
-        search.weigh(in_list=in_list, type_suffices=types[field.written_as] == 1 or field.is_its_type)
+        Weighing(search).weigh(
+            in_list=in_list, type_suffices=types[field.written_as] == 1 or field.is_its_type
+        )
     return active
 
 

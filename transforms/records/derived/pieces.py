@@ -165,10 +165,9 @@ def _item_around(page: TokenPage, start: int, end: int) -> tuple[int, Span]:
 
 
 def _between_headings(view: PageView, spans: list[Span], elements: list[int]) -> Iterator[Series]:
-    starts = [start for start, _, _ in headings(view)]
     sections: dict[int, list[int]] = defaultdict(list)
     for number, (start, _) in enumerate(spans):
-        sections[bisect_right(starts, start)].append(number)
+        sections[bisect_left(headings(view), (start + 1, 0, 0))].append(number)
     for numbers in sections.values():
         own = [spans[n] for n in numbers]
         yield Series([elements[n] for n in numbers], own, _titles_above(view, own[0][0]))

@@ -1,6 +1,5 @@
 """One attribute's candidates on one page, with the clues that speak for each."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,16 +11,14 @@ from transforms.records.conditions.base import spans_of_type
 from transforms.records.derived import links, pieces
 from transforms.records.derived.clues import Clue, Clues, total
 from transforms.records.derived.fields import NO_MATCH, Field, Match
-from transforms.records.derived.labels import COLONS, HEADINGS, Labelled, Tie, find_labels, words_beside
+from transforms.records.derived.labels import HEADINGS, Labelled, Tie, find_labels, words_beside
 from transforms.records.derived.meaning import ramp
 from transforms.records.derived.site import Matches, SiteWording
 from transforms.records.derived.subject import Subject
 from transforms.records.markup import Stated
-from transforms.records.page import LINE, TAG, Span
+from transforms.records.page import Span
 from transforms.records.view import NOWHERE, Mention
 
-# What every one of several like elements has, so that it singles none out.
-_SHARED = frozenset((Clue.TYPED, Clue.HINT_WORDS, Clue.HINT_MEANING, Clue.HEADING, Clue.MAIN_HEADING))
 _HINTED_TOKENS = 60
 _NEIGHBOURS = 16
 _NEIGHBOUR_TOKENS = 20
@@ -30,20 +27,17 @@ _LINES_TRIED = 40
 _PASSAGE_TOKENS = 25
 _PARAGRAPH_TOKENS = 18
 _TYPED_READ = 40
-_FORMER = re.compile(
-    r"(?i)(?<![a-z])(?:was|old|rrp|list ?price|regular|original|former|sav(?:e|ings?))(?![a-z])"
-)
-_STRUCK = "del, s, strike, [style*=line-through], [class*=strike i]"
+STRUCK = "del, s, strike, [style*=line-through], [class*=strike i]"
 
 
 class Search:
     def __init__(self, pool: Pool, field: Field, number: int, wording: SiteWording, subject: Subject) -> None:
         """`number` is the attribute's place in its class."""
         self.pool, self.field, self.subject = pool, field, subject
-        self._number, self._wording = number, wording
+        self.number, self.wording = number, wording
         self._view, self._page = pool.view, pool.view.page
-        self._is_text = field.written_as == "text"
-        self._label_strengths: dict[Candidate, float] = {}
+        self.is_text = field.written_as == "text"
+        self.label_strengths: dict[Candidate, float] = {}
 
     def note(self, place: Span | Mention, clues: Clues) -> Candidate | None:
         if candidate := self.pool.candidate_at(place):
@@ -55,7 +49,7 @@ class Search:
 
     def note_stated(self, stated: Stated, clues: Clues, element: int = NOWHERE) -> None:
         # Markup often gives a person as the address of their page.
-        if self._is_text and "://" in stated.text[:8] and "schema.org/" not in stated.text:
+        if self.is_text and "://" in stated.text[:8] and "schema.org/" not in stated.text:
             return
         if value := self.pool.attribute.reader.read_stated(stated.text, stated.currency, self._page):
             self.note(Mention(NOWHERE, NOWHERE, stated.text, value, element, stated.item), clues)
@@ -63,14 +57,14 @@ class Search:
     def find_announced(self) -> None:
         """The values that a label, a class name or their notation points to."""
         for labelled in find_labels(self._view):
-            if (matches := self._wording.label(labelled.label)) and matches[self._number].strength:
+            if (matches := self.wording.label(labelled.label)) and matches[self.number].strength:
                 for place in self._values_after(labelled):
                     if candidate := self._note_label(place, matches, labelled.tie):
                         candidate.series = labelled.at
         self._find_hinted()
         if self.field.spec.type == "passage":
             self._find_passages()
-        elif self._is_text and self.field.many:
+        elif self.is_text and self.field.many:
             self._find_lists()
         elif self.field.written_as not in ("text", "image"):
             self._find_typed()
@@ -83,7 +77,7 @@ class Search:
         start, end = labelled.start, labelled.end
         if self.field.spec.type == "passage":
             return [(start, end)] if end - start > 3 and labelled.tie is Tie.FIRM else []
-        if labelled.tie is Tie.BY and self._is_text:
+        if labelled.tie is Tie.BY and self.is_text:
             if self.field.many:
                 return pieces.items(self._view, start, end, only_names=True)
             return [pieces.leading_name(self._page, *pieces.head(self._view, start, end))]
@@ -93,9 +87,9 @@ class Search:
         view, field = self._view, self.field
         if field.spec.type in ("url", "image") and (found := list(self._addresses_in(start, end))):
             return found if field.many else found[:1]
-        if not self._is_text and field.written_as != "image":
+        if not self.is_text and field.written_as != "image":
             typed = self._typed[bisect_left(self._typed, (start, 0)) : bisect_left(self._typed, (end, 0))]
-            struck = view.layout.around(_STRUCK)
+            struck = view.layout.around(STRUCK)
             if typed := [span for span in typed if not struck[span[0]]] or typed:
                 return typed if field.many else typed[:1]
         return pieces.items(view, start, end) if field.many else [pieces.head(view, start, end)]
@@ -117,15 +111,15 @@ class Search:
     def _note_label(
         self, place: Span | Mention, matches: Matches, tie: Tie, trust: float = 1.0
     ) -> Candidate | None:
-        match, rival = matches[self._number], max(each.strength for each in matches)
+        match, rival = matches[self.number], max(each.strength for each in matches)
         if tie is Tie.BARE:
             # Any word may stand next to any other, so the meaning has to be close.
             match = Match(0.9 * match.words**2, 0.9 * ramp(match.meaning, 0.45, 1))
         if self.field.subject and self.field.subject < 1 and self._is_a_detail(place):
             trust *= 0.4
         clues = {Clue.LABEL_WORDS: trust * match.words, Clue.LABEL_MEANING: trust * match.meaning}
-        if rival > matches[self._number].strength + 0.1:
-            if self._is_text:
+        if rival > matches[self.number].strength + 0.1:
+            if self.is_text:
                 return None
             # Such as the date in "Publisher: Penguin (May 2010)".
             clues = {Clue.LABEL_MEANING: trust * match.meaning}
@@ -135,7 +129,7 @@ class Search:
             elif self.field.spec.type == "number" and match.strength > 0.5:
                 candidate.clues[Clue.TYPED] = 0.4
             strength = trust * match.strength
-            self._label_strengths[candidate] = max(strength, self._label_strengths.get(candidate, 0))
+            self.label_strengths[candidate] = max(strength, self.label_strengths.get(candidate, 0))
             return candidate
         return None
 
@@ -147,9 +141,9 @@ class Search:
     def _find_hinted(self) -> None:
         page, is_passage = self._page, self.field.spec.type == "passage"
         hinted = [
-            (element, *found[self._number])
+            (element, *found[self.number])
             for element, hint in enumerate(self._view.layout.hints)
-            if hint and (found := self._wording.hint(hint)) and found[self._number][0].strength
+            if hint and (found := self.wording.hint(hint)) and found[self.number][0].strength
         ]
         for at, (element, match, of_class) in enumerate(hinted):
             start, end = page.firsts[element], page.lasts[element]
@@ -171,9 +165,9 @@ class Search:
                 places: Iterable[Span | Mention] = [(start, end)] * (end - start >= _PASSAGE_TOKENS / 2)
             elif page.tags[element] in ("a", "img") and self.field.spec.type in ("url", "image"):
                 places = filter(None, [self._address(element)])
-            elif start == end or end - start > _HINTED_TOKENS or (holds_better and self._is_text):
+            elif start == end or end - start > _HINTED_TOKENS or (holds_better and self.is_text):
                 continue
-            elif self._is_text and self.field.many and page.tags[element] in ("li", "tr"):
+            elif self.is_text and self.field.many and page.tags[element] in ("li", "tr"):
                 places = [pieces.tidy(page, start, end)]
             else:
                 places = self._values_of_element(start, end)
@@ -182,19 +176,19 @@ class Search:
 
     def _values_of_element(self, start: int, end: int) -> Iterable[Span | Mention]:
         """Without the label that the element may open with."""
-        labelled = self._labels_by_place.get(start)
+        labelled = self.labels_by_place.get(start)
         if labelled and labelled.start < end and (labelled.tie is not Tie.BARE or self._fit(labelled).words):
             return self._values_after(labelled._replace(end=min(end, labelled.end)))
         return self._values_in(start, end)
 
     @cached_property
-    def _labels_by_place(self) -> dict[int, Labelled]:
+    def labels_by_place(self) -> dict[int, Labelled]:
         return self._view.once(
             "labels by place", lambda: {each.at[0]: each for each in reversed(find_labels(self._view))}
         )
 
     def _fit(self, labelled: Labelled) -> Match:
-        return matches[self._number] if (matches := self._wording.label(labelled.label)) else NO_MATCH
+        return matches[self.number] if (matches := self.wording.label(labelled.label)) else NO_MATCH
 
     def _find_typed(self) -> None:
         for number, span in enumerate(self._typed):
@@ -202,8 +196,8 @@ class Search:
             if self.field.written_as != "number":
                 self.note(span, {Clue.TYPED: 1.0})
             for words in words_beside(self._page, *span):
-                read = self._wording.beside if number < _TYPED_READ else self._wording.label
-                if (matches := read(words)) and matches[self._number].strength:
+                read = self.wording.beside if number < _TYPED_READ else self.wording.label
+                if (matches := read(words)) and matches[self.number].strength:
                     self._note_label(span, matches, Tie.BARE)
         if self.field.spec.type in ("email", "phone"):
             for place in self.pool.attribute.linked.find(self._view):
@@ -219,11 +213,11 @@ class Search:
         page, hints = self._page, self._view.layout.hints
         for series in pieces.find_series(self._view):
             titles = [
-                (matches, trust) for title, trust in series.titles if (matches := self._wording.label(title))
+                (matches, trust) for title, trust in series.titles if (matches := self.wording.label(title))
             ]
             around = page.ancestors(series.elements[0], 4)
             hinted = [
-                found[self._number] for e in around if hints[e] and (found := self._wording.hint(hints[e]))
+                found[self.number] for e in around if hints[e] and (found := self.wording.hint(hints[e]))
             ]
             clues = {
                 Clue.LISTED: ramp(len(series.spans), 0, 5)
@@ -236,7 +230,7 @@ class Search:
                     Clue.HINT_MEANING: match.meaning,
                     Clue.HINT_OF_CLASS: of_class,
                 }
-            is_announced = any(matches[self._number].meaning > 0.5 for matches, _ in titles)
+            is_announced = any(matches[self.number].meaning > 0.5 for matches, _ in titles)
             for span in series.spans if is_announced or clues.get(Clue.HINT_WORDS) else ():
                 if candidate := self.note(span, clues):
                     candidate.series = self._view.layout.paths[series.elements[0]]
@@ -246,7 +240,7 @@ class Search:
     def _find_passages(self) -> None:
         view = self._view
         for title, span in pieces.passage_titles(view):
-            if (matches := self._wording.label(title)) and matches[self._number].strength:
+            if (matches := self.wording.label(title)) and matches[self.number].strength:
                 self._note_label(pieces.section(view, *span), matches, Tie.FIRM, 0.9)
         words: Counter[int] = Counter()
         blocks: dict[int, list[Span]] = {}
@@ -257,13 +251,13 @@ class Search:
                 if not view.template.share(view, start, end):
                     words[holder] += end - start
                     blocks.setdefault(holder, []).append((start, end))
-        for holder, _ in words.most_common(1) if max(self._label_strengths.values(), default=0) < 0.8 else ():
+        for holder, _ in words.most_common(1) if max(self.label_strengths.values(), default=0) < 0.8 else ():
             self.note((blocks[holder][0][0], blocks[holder][-1][1]), {Clue.LONG_TEXT: 1.0})
 
     def find_subject(self) -> None:
         """On a page that is about one record."""
         trust, subject = self.field.subject, self.subject
-        if trust < 1 and max(self._label_strengths.values(), default=0) > 0.82:
+        if trust < 1 and max(self.label_strengths.values(), default=0) > 0.82:
             trust = 0.4
         for span, clues in subject.spans.items():
             self.note(
@@ -301,11 +295,11 @@ class Search:
 
     @property
     def _goes_by_looks(self) -> bool:
-        return bool(self.field.meaning and self._page.tree) and self._is_text and not self.field.subject
+        return bool(self.field.meaning and self._page.tree) and self.is_text and not self.field.subject
 
     def _may_be_a_value(self, span: Span) -> bool:
         start, end = span
-        labelled = self._labels_by_place.get(start)
+        labelled = self.labels_by_place.get(start)
         return (
             end - start <= _NEIGHBOUR_TOKENS
             and (not labelled or labelled.tie is Tie.BARE)
@@ -348,128 +342,3 @@ class Search:
             and not self.subject.is_frame(c.element)
             and (not c.clues or Clue.TYPED in c.clues or prior + total(c.clues) > -0.5)
         ]
-
-    def weigh(self, *, in_list: bool, type_suffices: bool) -> None:
-        """Add what the place of each candidate says, and its other mentions."""
-        printed = [c for c in self.pool.candidates if c.start != NOWHERE]
-        best = max(self._label_strengths.values(), default=0)
-        for candidate, strength in self._label_strengths.items():
-            candidate.clues[Clue.BEST_LABEL] = round(
-                ramp(strength, 0.05, 0.4) * ramp(strength / best, 0.7, 0.98), 2
-            )
-        for candidate in printed:
-            self._weigh_place(candidate, in_list)
-        typed = [c for c in printed if Clue.TYPED in c.clues]
-        is_alone = len({c.value.key for c in typed if Clue.FRAME not in c.clues}) < 2
-        for candidate in typed if type_suffices else ():
-            candidate.clues[Clue.TYPE_SUFFICES] = (
-                1.0 if in_list else 0.4 * (is_alone + self.field.is_its_type)
-            )
-        if not in_list:
-            self._weigh_on_the_page(printed, typed)
-        self._weigh_mentions()
-
-    def _weigh_place(self, candidate: Candidate, in_list: bool) -> None:
-        view, clues, start = self._view, candidate.clues, candidate.start
-        strength = self._label_strengths.get(candidate, 0)
-        hinted = clues.get(Clue.HINT_WORDS, 0) * (not self.field.subject)
-        found = self._clues_of_text(candidate) if self._is_text else {}
-        # A contact's number is wanted from a footer too.
-        is_plain = in_list and Clue.TYPED in clues
-        if not is_plain:
-            # A site may have one author, and then says so.
-            doubt = max(1 - max(strength, hinted / 2), 0.3)
-            found[Clue.SITE_WIDE] = view.template.share(view, start, candidate.end) * doubt
-            found[Clue.FRAME] = self.subject.is_frame(candidate.element)
-        if not in_list and (self.field.subject or self.field.written_as == "price"):
-            found[Clue.LINKED] = bool(view.layout.around("a[href]")[start])
-        if Clue.TYPED in clues and not (in_list or strength):
-            edges = (
-                view.edge(start + 1, LINE, -1, _PASSAGE_TOKENS),
-                view.edge(start, LINE, 1, _PASSAGE_TOKENS),
-            )
-            found[Clue.SENTENCE] = 0.6 * (NOWHERE in edges)
-        label = self._label_of(start)
-        if self.field.written_as == "price" and not _FORMER.search(self.field.phrase):
-            said = " ".join(
-                [
-                    label or "",
-                    *words_beside(self._page, start, candidate.end)[:1],
-                    view.layout.hint(candidate.element),
-                ]
-            )
-            found[Clue.FORMER] = bool(view.layout.around(_STRUCK)[start] or _FORMER.search(said))
-        if label and not self.field.subject and strength < 0.15:
-            if any(
-                match.strength > 0.7
-                for n, match in enumerate(self._wording.label(label))
-                if n != self._number
-            ):
-                found[Clue.RIVAL_LABEL] = 1.0 if self._is_text else 0.6
-            elif not is_plain:
-                found[Clue.OTHER_LABEL] = (1.0 if self._is_text else 0.4) * (1 - hinted)
-        clues.update((clue, round(float(degree), 2)) for clue, degree in found.items() if degree)
-
-    def _clues_of_text(self, candidate: Candidate) -> Clues:
-        page, field, text = self._page, self.field, candidate.text
-        opening = self._labels_by_place.get(candidate.start)
-        opens_with_label = opening and opening.tie is not Tie.BARE and page.gaps[opening.at[1]] & TAG
-        is_label = (
-            (opens_with_label and not field.subject and candidate not in self._label_strengths)
-            or (len(text) < 60 and field.by_words(text.lower()) == 1)
-            or not COLONS.isdisjoint(page.tokens[candidate.end : candidate.end + 1])
-        )
-        is_long = (
-            0 if field.subject else ramp(text.count(" "), 20 if field.many else 8, 40 if field.many else 25)
-        )
-        is_remark = text[0].islower() and text[-1] in ".!?" and text.count(" ") > 3 and not field.many
-        return {Clue.IS_LABEL: float(is_label), Clue.SENTENCE: max(is_long, is_remark)}
-
-    def _label_of(self, position: int) -> str | None:
-        """The firm label whose value begins at most a few tokens before."""
-        firm = self._view.once(
-            "firm labels",
-            lambda: {
-                at: each.label
-                for each in reversed(find_labels(self._view))
-                if each.tie is not Tie.BARE
-                for at in range(each.start, min(each.end, each.start + 4))
-            },
-        )
-        return firm.get(position)
-
-    def _weigh_on_the_page(self, printed: list[Candidate], typed: list[Candidate]) -> None:
-        subject, paths = self.subject, self._view.layout.paths
-        unlabelled = [c for c in printed if c not in self._label_strengths or Clue.TYPED in c.clues]
-        alike = Counter(path for path, _ in {(paths[c.element], c.value.key) for c in unlabelled})
-        for candidate in printed:
-            clues = candidate.clues
-            if not self.field.subject:
-                clues[Clue.NEAR_SUBJECT] = subject.nearness(candidate.start) * (0.3 if self.field.many else 1)
-                if (
-                    self._is_text
-                    and subject.place != (candidate.start, candidate.end)
-                    and subject.names(candidate.text)
-                ):
-                    clues[Clue.NAMED_IN_TITLE] = 1.0
-            if not self.field.many and self._label_strengths.get(candidate, 0) < 1.5:
-                clues[Clue.ONE_OF_MANY] = ramp(alike[paths[candidate.element]], 2, 5) * (
-                    0.25 + 0.75 * bool(clues.keys() & _SHARED)
-                )
-        below = (c for c in typed if c.start >= (subject.place or (0, 0))[1] and Clue.FORMER not in c.clues)
-        if first := min((c for c in below if Clue.FRAME not in c.clues), key=lambda c: c.start, default=None):
-            first.clues[Clue.FIRST] = 1.0
-
-    def _weigh_mentions(self) -> None:
-        """Markup speaks for a value wherever it is printed, and one mention a little for another."""
-        mentions: dict[str, list[Candidate]] = {}
-        for candidate in self.pool.candidates:
-            mentions.setdefault(candidate.value.key, []).append(candidate)
-        for same in (same for same in mentions.values() if len(same) > 1):
-            stated = max((c.clues for c in same if c.start == NOWHERE), key=total, default={})
-            ranked = sorted((c for c in same if c.start != NOWHERE), key=lambda c: -total(c.clues))
-            support = [ramp(total(c.clues), 2, 7) for c in ranked[:2]]
-            for number, candidate in enumerate(ranked):
-                if len(ranked) > 1:
-                    candidate.clues[Clue.SAID_ELSEWHERE] = support[number == 0]
-                candidate.clues |= stated

@@ -29,6 +29,7 @@ class SiteWording:
         self._wants_lists = any(field.many for field in fields)
         self._wants_passages = any(field.spec.type == "passage" for field in fields)
         self._read: dict[str, Matches] = {}
+        self._asides_left = _MOST_READ // 4
         self._read_all(self._labels)
         self._read_all(self._hint_words)
         self._read_all(keys_of)
@@ -68,7 +69,8 @@ class SiteWording:
 
     def beside(self, text: str) -> Matches:
         """For the few words before an amount or a date, which are not worth reading for every page."""
-        if text not in self._read and len(self._read) < 4 * _MOST_READ:
+        if text not in self._read and self._asides_left:
+            self._asides_left -= 1
             self._read |= self._match([text], read=True)
         return self.label(text)
 
@@ -97,10 +99,8 @@ class SiteWording:
         return best, of_class
 
 
-@cache
-def _is_filler(word: str) -> bool:
-    return stems_of(word)[0] in _FILLERS
-
-
 def _last_word(name: str) -> str:
-    return next((word for word in reversed(words_of(name)) if word.isalpha() and not _is_filler(word)), "")
+    return next(
+        (word for word in reversed(words_of(name)) if word.isalpha() and stems_of(word)[0] not in _FILLERS),
+        "",
+    )
