@@ -114,6 +114,8 @@ class Extractor:
                         reading.parse.records
                     ):
                         reading.parse = first
+        for reading in readings:
+            reading.view.forget()
         return results
 
     def open(self, pages: Sequence[Page]) -> list[Reading | Reject]:

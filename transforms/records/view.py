@@ -43,7 +43,7 @@ class PageView:
     def __init__(self, page: TokenPage, vocabulary: Vocabulary) -> None:
         self.page, self._vocabulary = page, vocabulary
         self.layout = Layout(page)
-        self.template = Template([self])
+        self.template = Template(())
         self.lists: set[str] = set()
         """The classes with `per_page: auto` of which this page lists several records."""
         self.cards: dict[str, list[int]] = {}
@@ -63,6 +63,11 @@ class PageView:
             self._remembered[key] = work()
         result: T = self._remembered[key]
         return result
+
+    def forget(self) -> None:
+        """Drop what refers back to the page, so that its memory is freed as soon as it is let go."""
+        self._remembered.clear()
+        self.template = Template(())
 
     def by_card(self, class_name: str, mentions: Sequence[M]) -> list[list[M]]:
         """Those in each of the class's cards, and last those in none."""

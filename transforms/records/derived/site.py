@@ -25,14 +25,13 @@ _FILLERS = frozenset(stems_of("name value text link url item txt val info detail
 
 class SiteWording:
     def __init__(self, fields: Sequence[Field], template: Template) -> None:
-        self._fields, self._sample = fields, template.sample
+        self._fields = fields
         self._wants_lists = any(field.many for field in fields)
         self._wants_passages = any(field.spec.type == "passage" for field in fields)
         self._read: dict[str, Matches] = {}
         self._asides_left = _MOST_READ // 4
-        self._read_all(self._labels)
-        self._read_all(self._hint_words)
-        self._read_all(keys_of)
+        for of_page in (self._labels, self._hint_words, keys_of):
+            self._read_all(template.sample, of_page)
         self.label: Callable[[str], Matches] = cache(self._label)
         self.hint: Callable[[str], Sequence[tuple[Match, bool]]] = cache(self._hint)
         """Also whether it has the class's name."""
@@ -47,12 +46,12 @@ class SiteWording:
         last_words = {_last_word(name) for hint in set(view.layout.hints) for name in hint.split()}
         return (word for word in last_words if len(word) > 2 and frequency(word) > 2.5)
 
-    def _read_all(self, of_page: Callable[[PageView], Iterable[str]]) -> None:
+    def _read_all(self, sample: Sequence[PageView], of_page: Callable[[PageView], Iterable[str]]) -> None:
         """On a larger site, a wording that one page alone has is no part of a template."""
         if not any(field.meaning for field in self._fields):
             return
-        counts = Counter(text for view in self._sample for text in set(of_page(view)))
-        least = 1 + (len(self._sample) > 8)
+        counts = Counter(text for view in sample for text in set(of_page(view)))
+        least = 1 + (len(sample) > 8)
         texts = [text for text, count in counts.items() if count >= least and text.count(" ") < _LABEL_WORDS]
         texts = sorted(filter(None, texts), key=lambda text: (-counts[text], len(text), text))[:_MOST_READ]
         self._read |= self._match(texts, read=True)
