@@ -63,6 +63,8 @@ class StatementFinder:
         while named and start < len(document.text):
             end = max(sentence_around(document.text, start)[1], start + 1)
             first, taken = taken, bisect_right(named, end - 1, taken, key=lambda referent: referent.start)
+            # A name may reach over either end of what was taken for a sentence.
+            start = min([start, *(referent.start for referent in named[first:taken])])
             end = max([end, *(referent.end for referent in named[first:taken])])
             referents = discourse.with_references(start, end, named[first:taken])
             for name in (name for name, claims in self.claims.items() if claims and referents):

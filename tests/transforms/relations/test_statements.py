@@ -88,3 +88,10 @@ def test_what_is_denied_supposed_or_planned_is_told_with_a_parse_or_without(
 ):
     found = statements(text, "Acme", "Borel")
     assert next(parse(found, models.tagger)).is_hedged == seems_hedged(found[0]) == is_hedged
+
+
+def test_a_name_at_the_cut_of_an_endless_sentence_is_kept_whole(statements):
+    for length in range(960, 1_010):
+        found = statements(f"{'x' * length}/Acme and Borel{'/' * 3_000}", "Acme", "Borel")
+        assert all(each.premise[slice(*each.spans[:2])] == "Acme" for each in found)
+    assert found
