@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import apache_beam as beam
 import numpy as np
@@ -43,12 +43,11 @@ class Deal(beam.PTransform):
         self._size = size
 
     def expand(self, lists: beam.PCollection) -> beam.PCollection:
-        hands = lists | beam.FlatMap(_cut, self._size) | beam.GroupByKey()
-        return hands | "Hands" >> beam.FlatMapTuple(lambda _, hand: hand)
+        return lists | beam.FlatMap(_cut, self._size).with_output_types(Any) | beam.Reshuffle()
 
 
-def _cut(items: Sequence[T], size: int) -> Iterator[tuple[int, object]]:
-    return enumerate(items[start : start + size] for start in range(0, len(items), size))
+def _cut(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 class DrawSample(beam.PTransform):
