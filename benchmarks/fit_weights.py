@@ -2,16 +2,17 @@
 
     python -m benchmarks.fit_weights DATA RUNS [--write] [--ablate]
 
-RUNS has a finished run for each set, as benchmarks.sets leaves them. The weights also steer which terms and
-statements a run keeps, so after --write, run the sets and fit again until the figures settle.
+RUNS has a finished run for each set, as benchmarks.sets leaves them. The weights also steer what the reader
+is shown, so after --write, run the sets again for the figures.
 """
 
 import argparse
-import importlib.util
 import json
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Callable, Container
+from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pyarrow as pa
@@ -19,159 +20,174 @@ import pyarrow.parquet as pq
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from beam_pipelines.run.state import StepOutput
-from schemas.identity import fact_id
-from schemas.mentions import FactClues
+from benchmarks.evidence_tables import SOURCES, Table, load_scorer, load_table
 from transforms.evidence import boundaries, weights
-from transforms.evidence.gathering import identities
 from transforms.evidence.sources import WORDS
-from transforms.language.words import normal_name
 
-SOURCES = list(WORDS)
+Weights = dict[str, np.ndarray]
+"""As in weights.json, with a value for each of SOURCES. A relation's has the power of its arguments last."""
+
+FEW, MANY, RELATION = "class", "class with many examples", "relation"
 IS_GATE = np.array([source in boundaries.WORDS for source in SOURCES])
+OWN_FOR_MANY = """prior rule support pmi called listed contexts precedent obscure frequent whole
+    confirmed wordings set_off""".split()  # noqa: SIM905
+NONE_FOR_MANY = ["answer", "likeness", "unsampled", "contexts_alone", "attribute"]
+"""A class with many examples has its own weights for the first, none for these, and shares the rest."""
+ONLY_FOR_MANY = ["obscure", "frequent", "confirmed"]
 # Gold lists miss right facts, and mark one boundary where several would do, so a hit weighs more than a miss.
-RIGHT_WEIGHT = {"class": 1.9, "relation": 2.4}
-LEAST = {"restated": 0.3, "support": 0.1, "pmi": 0.1, "lead": 0.1, "shortfall": 0}
+RIGHT_WEIGHT = {FEW: 1.9, RELATION: 2.4}
+LEAST = {"restated": 0.3, "support": 0.1, "pmi": 0.1, "rule": 0.5}
 """Evidence for a fact must not count against it, whatever these sets happen to show."""
+MOST = {"pmi": 0.8}
+"""Few facts of a small set have counts, and a weight that suits those would let counts overrule all else."""
 ARGUMENT_POWER = 0.05, 0.65
 PENALTY = 1.0
-LIGHT = 1.0
-SET_WEIGHT = 3_000
 VALUE_LOG_ODDS = 8.0
 """A value's class is read, not judged, so no gold list has one."""
 
 
-@dataclass
-class Table:
-    """One run's evidence."""
+def class_chances(table: Table, fitted: Weights) -> np.ndarray:
+    def chances(side: np.ndarray) -> np.ndarray:
+        few, many = (table.clues @ (fitted[kind] * side) for kind in (FEW, MANY))
+        return expit(few + table.maturity * (many - few))
 
-    name: str
-    gold: Path
-    facts: list[dict]
-    clues: np.ndarray
-    arguments: np.ndarray
-    """The rows of each fact's arguments, or -1."""
-    right: np.ndarray
-    weight: np.ndarray
-    is_relation: np.ndarray
+    return chances(~IS_GATE) * np.where(table.clues[:, SOURCES.index("whole")] > 0, chances(IS_GATE), 1)
 
 
-def load_scorer(data: Path):
-    spec = importlib.util.spec_from_file_location("score", data / "score.py")
-    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
-    return module
+def argument_log_chances(table: Table, fitted: Weights) -> np.ndarray:
+    return np.log(np.r_[class_chances(table, fitted), 1].clip(1e-9))[table.arguments].sum(1)
 
 
-def load_table(run: Path, data: Path, scorer) -> Table:
-    gold = data / "data/sets" / run.name / "gold"
-    gold = gold if gold.exists() else data / "data/gold"
-    step = max(run.glob("state/*score-full/done.json"), key=lambda path: path.stat().st_mtime)
-    output = StepOutput(step.parent.name, json.loads(step.read_text())["partitions"])
-    values = {row.fact_id: row.values for row in output.dataset(str(run), FactClues)}
-    columns = ["fact_id", "predicate", "arguments", "values", "units"]
-    facts = pq.read_table(run / "facts.parquet", columns=columns).to_pylist()
-    relations = json.loads((run / "run.json").read_text())["settings"]["focus"]["relations"]
-    rows = {fact["fact_id"]: row for row, fact in enumerate(facts)}
-    arguments, right, weight = np.full((len(facts), 2), -1), np.zeros(len(facts), bool), np.zeros(len(facts))
-    predicates = np.array([fact["predicate"] for fact in facts])
-    judged = [name for name in sorted(set(predicates)) if (gold / f"{name}.tsv.gz").exists()]
-    # The gold of playsFor, and of the classes that only serve as its arguments, lacks most right facts.
-    judged = [
-        name for name in judged if not (run.name == "text-relations" and name not in ("capitalOf", "starsIn"))
-    ]
-    for name in judged:
-        judge, own = scorer.make_judge(gold, name), np.flatnonzero(predicates == name)
-        right[own] = [judge(facts[row]["arguments"]) is not None for row in own]
-        weight[own] = (10 + right[own].sum()) ** -0.7
-    for row, fact in enumerate(facts):
-        if relation := relations.get(fact["predicate"]):
-            names = identities(fact["arguments"], fact["values"], fact["units"])
-            ids = (fact_id(c, [normal_name(n)]) for c, n in zip(relation["arguments"], names, strict=True))
-            arguments[row] = [rows.get(id_, -1) for id_ in ids]
-    is_relation = np.isin(predicates, list(relations))
-    for kind in (is_relation, ~is_relation):
-        weight[kind] *= SET_WEIGHT / max(1e-9, (weight * right)[kind].sum())
-    clues = np.array([[values[fact["fact_id"]].get(s, 0) for s in SOURCES] for fact in facts], np.float32)
-    return Table(run.name, gold, facts, clues, arguments, right, weight, is_relation)
+def chances(table: Table, fitted: Weights) -> np.ndarray:
+    arguments = np.exp(fitted[RELATION][-1] * argument_log_chances(table, fitted))
+    related = expit(table.clues @ fitted[RELATION][:-1]) * arguments
+    return np.where(table.is_relation, related, class_chances(table, fitted))
 
 
-def class_chances(clues: np.ndarray, fitted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    has_gate = clues[:, SOURCES.index("whole")] > 0
-    return expit(clues @ (fitted * ~IS_GATE)), np.where(has_gate, expit(clues @ (fitted * IS_GATE)), 1)
+def drawn(tables: list[Table], kind: str, *columns: Callable[[Table], np.ndarray]) -> list[np.ndarray]:
+    """Whether right, the weight, and `columns`. Most rows are light, and a fair draw of those will do."""
+    parts = []
+    for table in tables:
+        chance = np.minimum(1, table.weight) * (table.is_relation == (kind == RELATION))
+        rows = np.flatnonzero(np.random.default_rng(0).random(len(chance)) < chance)
+        weight = table.weight[rows] / chance[rows] * np.where(table.right[rows], RIGHT_WEIGHT[kind], 1)
+        parts.append([table.right[rows], weight, *(column(table)[rows] for column in columns)])
+    return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
 
-def argument_log_chances(table: Table, class_weights: np.ndarray) -> np.ndarray:
-    holds, whole = class_chances(table.clues, class_weights)
-    return np.log(np.r_[holds * whole, 1].clip(1e-9))[table.arguments].sum(1)
+def minimised(
+    design: np.ndarray,
+    log_chances: Callable[[np.ndarray], tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]],
+    right: np.ndarray,
+    weight: np.ndarray,
+    bounds: list[tuple[float | None, float | None]],
+) -> np.ndarray:
+    """`log_chances` also gives the function from the loss's slope in each row to its gradient."""
+    # Columns of like size make for a tenth of the steps.
+    scale = 1 / np.sqrt(weight @ design**2 / 20 + 2 * PENALTY)
+
+    def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        fitted = scaled * scale
+        logarithms, gradient = log_chances(fitted)
+        chance = np.exp(logarithms).clip(1e-9, 1 - 1e-7)
+        total = -weight @ np.log(np.where(right, chance, 1 - chance)) + PENALTY * fitted @ fitted
+        slope = weight * np.where(right, -1, chance / (1 - chance))
+        return total, (gradient(slope) + 2 * PENALTY * fitted) * scale
+
+    limits = [tuple(b if b is None else b / s for b in pair) for pair, s in zip(bounds, scale, strict=True)]
+    return minimize(loss, np.zeros(len(scale)), jac=True, bounds=limits, tol=1e-7).x * scale
 
 
-def thinned(clues: np.ndarray, right: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Most rows are light. A fair draw of those gives the same fit in a tenth of the time."""
-    chance = np.minimum(1, weight / LIGHT)
-    drawn = np.random.default_rng(0).random(len(weight)) < chance
-    return clues[drawn].astype(float), right[drawn], weight[drawn] / chance[drawn]
-
-
-def bounds_for(clues: np.ndarray) -> list[tuple[float | None, None]]:
-    return [(LEAST.get(s) if occurs else None, None) for s, occurs in zip(SOURCES, clues.any(0), strict=True)]
-
-
-def fit(tables: list[Table], dropped: set[str]) -> dict[str, np.ndarray]:
-    """The weights of classes' clues; and those of relations', with the power of their arguments last."""
-    kept = np.array([source not in dropped for source in SOURCES])
-
-    def gather(kind: str, *further):
-        masks = [(t.is_relation == (kind == "relation")) & (t.weight > 0) for t in tables]
-        arrays = [[t.clues * kept, t.right, t.weight, *(f(t) for f in further)] for t in tables]
-        clues, right, weight, *rest = (
-            np.concatenate([a[m] for a, m in zip(c, masks, strict=True)]) for c in zip(*arrays, strict=True)
-        )
-        return clues, right, weight * np.where(right, RIGHT_WEIGHT[kind], 1), *rest
-
-    def loss_and_slope(chances, right, weight):
-        chances = chances.clip(1e-9, 1 - 1e-7)
-        loss = -(weight * np.log(np.where(right, chances, 1 - chances))).sum()
-        return loss, weight * np.where(right, -1, chances / (1 - chances))
-
-    clues, right, weight = thinned(*gather("class"))
-
-    bounds = bounds_for(clues)
-
-    def class_loss(fitted):
-        holds, whole = class_chances(clues, fitted)
-        loss, slope = loss_and_slope(holds * whole, right, weight)
-        gradient = np.where(IS_GATE, (slope * (1 - whole)) @ clues, (slope * (1 - holds)) @ clues)
-        return loss + PENALTY * fitted @ fitted, gradient + 2 * PENALTY * fitted
-
-    of_classes = minimize(class_loss, np.zeros(len(SOURCES)), jac=True, bounds=bounds).x
-    of_classes[SOURCES.index("value")] = VALUE_LOG_ODDS
-    clues, right, weight, arguments = gather("relation", lambda t: argument_log_chances(t, of_classes))
-
-    def relation_loss(fitted):
-        holds = expit(clues @ fitted[:-1])
-        loss, slope = loss_and_slope(holds * np.exp(fitted[-1] * arguments), right, weight)
-        gradient = np.r_[(slope * (1 - holds)) @ clues, slope @ arguments]
-        return loss + PENALTY * fitted @ fitted, gradient + 2 * PENALTY * fitted
-
-    bounds = [*bounds_for(clues), ARGUMENT_POWER]
-    start = np.r_[np.zeros(len(SOURCES)), 0.5]
-    return {"class": of_classes, "relation": minimize(relation_loss, start, jac=True, bounds=bounds).x}
-
-
-def chances(table: Table, fitted: dict[str, np.ndarray]) -> np.ndarray:
-    holds, whole = class_chances(table.clues, fitted["class"])
-    arguments = np.exp(fitted["relation"][-1] * argument_log_chances(table, fitted["class"]))
-    return np.where(
-        table.is_relation, expit(table.clues @ fitted["relation"][:-1]) * arguments, holds * whole
+def fit_classes(tables: list[Table], dropped: Container[str]) -> Weights:
+    right, weight, clues, maturity, names = drawn(
+        tables, FEW, lambda t: t.clues, lambda t: t.maturity[:, None], lambda t: t.predicates
     )
+    clues = clues * [source not in dropped for source in SOURCES]
+    own = [SOURCES.index(source) for source in OWN_FOR_MANY]
+    fades = np.isin(SOURCES, OWN_FOR_MANY + NONE_FOR_MANY)
+    few = clues * (1 - maturity * fades) * ~np.isin(SOURCES, ONLY_FOR_MANY)
+    # The gold of a large class lacks a share of its members, and more of the obscure ones. So each such class
+    # has a share and an offset of its own, which are fitted and thrown away.
+    is_large = maturity > 0.9
+    large = np.unique(names[is_large[:, 0]])
+    lacking = (names[:, None] == large) * is_large * 1.0
+    weight = weight / np.where(right & is_large[:, 0], RIGHT_WEIGHT[FEW], 1)
+    design = np.c_[few, clues[:, own] * maturity, lacking - is_large / max(1, len(large)), lacking]
+    sides = np.r_[IS_GATE, IS_GATE[own], np.repeat([0, 2], len(large))]
+    holding, gating = design[:, sides == 0], design[:, sides == 1]
+    has_gate = clues[:, SOURCES.index("whole")] > 0
+
+    def log_chances(fitted: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+        holds = expit(holding @ fitted[sides == 0])
+        whole = np.where(has_gate, expit(gating @ fitted[sides == 1]), 1)
+
+        def gradient(slope: np.ndarray) -> np.ndarray:
+            result = np.empty(len(fitted))
+            result[sides == 0], result[sides == 1] = (
+                (slope * (1 - holds)) @ holding,
+                (slope * (1 - whole)) @ gating,
+            )
+            result[sides == 2] = slope @ lacking
+            return result
+
+        return np.log(holds * whole + 1e-12) + lacking @ fitted[sides == 2], gradient
+
+    columns = zip([*SOURCES, *OWN_FOR_MANY], design.any(0), strict=False)
+    bounds = [(LEAST.get(source) if occurs else None, MOST.get(source)) for source, occurs in columns]
+    fitted = minimised(
+        design,
+        log_chances,
+        right,
+        weight,
+        bounds + [(None, None)] * len(large) + [(None, -0.005)] * len(large),
+    )
+    of_few = fitted[: len(SOURCES)]
+    of_few[SOURCES.index("value")] = VALUE_LOG_ODDS
+    of_many = of_few * ~fades
+    of_many[own] = fitted[len(SOURCES) :][: len(own)]
+    return {FEW: of_few, MANY: of_many}
 
 
-def figures(table: Table, fitted: dict[str, np.ndarray], scorer) -> str:
-    columns = {name: [fact[name] for fact in table.facts] for name in ("predicate", "arguments")}
+def fit(tables: list[Table], dropped: Container[str] = ()) -> Weights:
+    fitted = fit_classes(tables, dropped)
+    right, weight, clues, arguments = drawn(
+        tables, RELATION, lambda t: t.clues, lambda t: argument_log_chances(t, fitted)
+    )
+    clues = clues * np.array([source not in dropped for source in SOURCES], float)
+
+    def log_chances(values: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+        holds = expit(clues @ values[:-1])
+        logarithms = np.log(holds + 1e-12) + values[-1] * arguments
+        return logarithms, lambda slope: np.r_[(slope * (1 - holds)) @ clues, slope @ arguments]
+
+    bounds = [
+        (LEAST.get(source) if occurs else None, MOST.get(source))
+        for source, occurs in zip(SOURCES, clues.any(0), strict=True)
+    ]
+    design = np.c_[clues, arguments]
+    return fitted | {RELATION: minimised(design, log_chances, right, weight, [*bounds, ARGUMENT_POWER])}
+
+
+def left_out(table: Table, tables: list[Table]) -> np.ndarray:
+    """Only the large corpus has many examples, so there each predicate is left out in turn, and not all."""
+    if not table.name.startswith("text"):
+        return chances(table, fit([t for t in tables if t is not table]))
+    result = np.zeros(len(table.right))
+    for name in np.unique(table.predicates[table.weight > 0]):
+        rest = [
+            replace(t, weight=t.weight * (t.predicates != name)) if t.gold == table.gold else t
+            for t in tables
+        ]
+        result = np.where(table.predicates == name, chances(table, fit(rest)), result)
+    return result
+
+
+def figures(table: Table, probabilities: np.ndarray, scorer: ModuleType) -> str:
+    rows = np.flatnonzero((probabilities > 0.02) & (table.weight > 0))
+    columns = table.predicates[rows], [table.names[row] for row in rows], probabilities[rows]
     with tempfile.TemporaryDirectory() as folder:
-        pq.write_table(
-            pa.table(columns | {"probability": chances(table, fitted)}), Path(folder, "facts.parquet")
-        )
+        facts = pa.table(list(columns), ["predicate", "arguments", "probability"])
+        pq.write_table(facts, Path(folder, "facts.parquet"))
         report = scorer.score_facts(Path(folder), table.gold)
     means = [
         f"{name[8:]} {m['best_f1']} {m['f1']} {m['calibration']}"
@@ -179,6 +195,17 @@ def figures(table: Table, fitted: dict[str, np.ndarray], scorer) -> str:
         if "mean" in name
     ]
     return ", ".join(means or (f"{name} {m['right@0.9']}/{m['right@0.8']}" for name, m in report.items()))
+
+
+def named(fitted: Weights) -> dict[str, dict[str, float]]:
+    rounded = {
+        kind: dict(zip([*SOURCES, "argument"], (values.round(2) + 0).tolist(), strict=False))
+        for kind, values in fitted.items()
+    }
+    return {
+        kind: {name: w for name, w in own.items() if w != (rounded[FEW][name] if kind == MANY else 0)}
+        for kind, own in rounded.items()
+    }
 
 
 def main() -> None:
@@ -189,30 +216,19 @@ def main() -> None:
     parser.add_argument("--ablate", action="store_true", help="also fit without each part of the evidence")
     args = parser.parse_args()
     scorer = load_scorer(args.data)
-    tables = [
-        load_table(path.parent, args.data, scorer) for path in sorted(args.runs.glob("*/facts.parquet"))
-    ]
-    fitted = fit(tables, set())
-    print("best_f1, f1 and calibration; or right@0.9/right@0.8")
+    runs = sorted(path.parent for path in args.runs.glob("*/facts.parquet"))
+    tables = [load_table(run, args.data, scorer) for run in runs]
+    fitted = fit(tables)
+    if args.write:
+        Path(weights.__file__).with_suffix(".json").write_text(json.dumps(named(fitted), indent=1) + "\n")
+    print(named(fitted), "best_f1, f1 and calibration; or right@0.9/right@0.8", sep="\n")
     for table in tables:
-        print(f"{table.name}: {figures(table, fitted, scorer)}")
-        print(f"  left out: {figures(table, fit([t for t in tables if t is not table], set()), scorer)}")
+        print(f"{table.name}: {figures(table, chances(table, fitted), scorer)}")
+        print(f"  left out: {figures(table, left_out(table, tables), scorer)}", flush=True)
     for part in sorted({part for part, _ in WORDS.values()} - {"prior"}) if args.ablate else ():
         without = fit(tables, {source for source, words in WORDS.items() if words[0] == part} - {"whole"})
-        print(
-            f"without {part}:", *(f"\n  {table.name}: {figures(table, without, scorer)}" for table in tables)
-        )
-    named = {
-        kind: {
-            name: round(value, 2)
-            for name, value in zip([*SOURCES, "argument"], values.tolist(), strict=False)
-            if abs(value) > 0.005
-        }
-        for kind, values in fitted.items()
-    }
-    print(named)
-    if args.write:
-        Path(weights.__file__).with_suffix(".json").write_text(json.dumps(named, indent=1) + "\n")
+        lines = (f"\n  {table.name}: {figures(table, chances(table, without), scorer)}" for table in tables)
+        print(f"without {part}:", *lines, flush=True)
 
 
 if __name__ == "__main__":

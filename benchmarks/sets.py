@@ -15,7 +15,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmarks.fit_weights import load_scorer
+from benchmarks.evidence_tables import load_scorer
 from benchmarks.whole_runs import KNOWITALL, measure
 
 _TEXT_FOCUS = {"text": "focus.yaml", "text-relations": "focus-relations.yaml"}

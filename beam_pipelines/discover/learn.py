@@ -33,6 +33,15 @@ class StoredSample:
     profiles: bytes
     vectors: bytes
 
+    @classmethod
+    def of(cls, sample: Sample) -> "StoredSample":
+        return cls(sample.profiles.to_bytes(), sample.vectors.astype(np.float16).tobytes())
+
+    def unpacked(self) -> Sample:
+        profiles = Profiles.from_bytes(self.profiles)
+        vectors = np.frombuffer(self.vectors, np.float16).reshape(len(profiles.terms), -1)
+        return Sample(profiles, vectors.astype(np.float32))
+
 
 def learn(job: Job, profiles: StepOutput, earlier: StepOutput | None = None) -> StepOutput:
     """Gives Appraisals. With the readings of an `earlier` step, no model is needed."""
@@ -47,14 +56,14 @@ def learn(job: Job, profiles: StepOutput, earlier: StepOutput | None = None) -> 
         blocks = pipeline | job.read([profiles], ProfileBlock)
         if earlier:
             meaning = stored_meaning(earlier.folder(path))
-            sample = pipeline | job.read([earlier], StoredSample) | beam.Map(_unpacked)
+            sample = pipeline | job.read([earlier], StoredSample) | beam.Map(StoredSample.unpacked)
             readings = pipeline | job.read([earlier], Reading)
         else:
             meaning = _store_meaning(meaning_of(list(focus.name_classes.values()), job.models), step.folder)
             reader = NameReader(focus, meaning, job.models, job.server, job.plan.settings.max_reads)
             sample = blocks | DrawSample(job.models.embedder, {key for key, _ in verdicts})
             readings, rejects = sample | ReadNames(reader)
-            _ = sample | beam.Map(_packed) | "WriteSample" >> WriteDataset(step.dataset(StoredSample))
+            _ = sample | beam.Map(StoredSample.of) | "WriteSample" >> WriteDataset(step.dataset(StoredSample))
             _ = readings | "WriteReadings" >> WriteDataset(step.dataset(Reading))
             _ = readings | Summarise(_count) | WriteSummary(step.folder)
             _ = rejects | WriteRejects(step.folder)
@@ -76,18 +85,6 @@ def write_rules(text: str, folder: str) -> None:
 
 def _count(summary: Summary, _: Reading) -> None:
     summary.totals["names read"] += 1
-
-
-def _packed(sample: Sample) -> StoredSample:
-    return StoredSample(sample.profiles.to_bytes(), sample.vectors.astype(np.float16).tobytes())
-
-
-def _unpacked(stored: StoredSample) -> Sample:
-    profiles = Profiles.from_bytes(stored.profiles)
-    return Sample(
-        profiles,
-        np.frombuffer(stored.vectors, np.float16).reshape(len(profiles.terms), -1).astype(np.float32),
-    )
 
 
 def _store_meaning(meaning: Meaning, folder: str) -> Meaning:

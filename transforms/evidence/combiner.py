@@ -14,7 +14,7 @@ from transforms.evidence import boundaries
 from transforms.evidence.dossier import Dossier
 from transforms.evidence.sources import FACT_SOURCES, WORDS
 from transforms.evidence.terms import Measures
-from transforms.evidence.weights import load_weights
+from transforms.evidence.weights import MATURITY, class_weights, load_weights
 from transforms.models.encoder import Floats
 
 _AS_THEY_ARE = dict.fromkeys(WORDS, 1.0)
@@ -25,8 +25,14 @@ def clues_of(dossier: Dossier) -> list[Clue]:
 
 
 def score(dossier: Dossier, clues: Sequence[Clue]) -> Fact:
-    c, kind = dossier.candidate, "class" if len(dossier.candidate.arguments) == 1 else "relation"
-    contributions = combine(clues, _AS_THEY_ARE if dossier.method == "paper" else load_weights()[kind])
+    c = dossier.candidate
+    if dossier.method == "paper":
+        weights = _AS_THEY_ARE
+    elif len(c.arguments) > 1:
+        weights = load_weights()["relation"]
+    else:
+        weights = class_weights(next((clue.value for clue in clues if clue.source == MATURITY), 0))
+    contributions = combine((clue for clue in clues if clue.source != MATURITY), weights)
     return Fact(
         c.fact_id,
         c.predicate,
@@ -88,9 +94,14 @@ def log_odds_of(contributions: Iterable[Contribution]) -> float:
 
 def chances_of(measured: Measures) -> Floats:
     """What `combine` gives for many terms at once, before rules and counts are heard."""
-    weights = load_weights()["class"]
-    sums = [np.float64(weights["prior"]), np.float64(0)]
+    by_class = [class_weights(round(float(maturity), 3)) for maturity in measured[MATURITY][0]]
+
+    def weights(source: str) -> list[float]:
+        return [each.get(source, 0) for each in by_class]
+
+    sums = [np.array(weights("prior")), np.zeros(1)]
     for source, values in measured.items():
-        sums[source in boundaries.WORDS] += weights.get(source, 0) * values.astype(float)
+        side = source in boundaries.WORDS
+        sums[side] = sums[side] + weights(source) * values.astype(float)
     chances: Floats = special.expit(sums[0]) * special.expit(sums[1])
     return chances

@@ -7,7 +7,6 @@ from transforms.evidence.terms import Measures, TermView
 WORDS = {
     "answer": ("reader", "the kind of thing that the reader takes it for"),
     "likeness": ("reader", "how like it is to the reader's members"),
-    "lead": ("competition", "the reader prefers another class"),
     "class_name": ("reader", "it is close to the class's own name"),
     "unsampled": ("reader", "the reader did not see it"),
 }
@@ -17,7 +16,6 @@ def measure(view: TermView) -> Measures:
     return {
         "answer": 4 * (view.answer - 0.5) * view.sampled,
         "likeness": 4 * (np.sqrt(view.likeness + 0.01) - 0.5) * view.sampled,
-        "lead": 4 * view.lead,
         "class_name": 5 * np.maximum(view.names_class - 0.6, 0),
         "unsampled": (~view.sampled).astype(np.float32),
     }

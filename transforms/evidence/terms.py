@@ -23,9 +23,8 @@ class TermView:
     profiles: Profiles
     classes: Sequence[str]
     sampled: NDArray[np.bool_]
-    """Whether the pretrained models saw it. If not, the next four are 0."""
+    """Whether the pretrained models saw it. If not, the next three are 0."""
     answer: Floats
-    lead: Floats
     likeness: Floats
     names_class: Floats
     contexts: Floats

@@ -4,6 +4,9 @@ import json
 from functools import cache
 from importlib import resources
 
+MATURITY = "maturity"
+"""The clue that is not weighed: it says how far a class's weights have moved to those for many examples."""
+
 
 @cache
 def load_weights() -> dict[str, dict[str, float]]:
@@ -11,3 +14,12 @@ def load_weights() -> dict[str, dict[str, float]]:
         resources.files(__package__).joinpath("weights.json").read_bytes()
     )
     return weights
+
+
+@cache
+def class_weights(maturity: float) -> dict[str, float]:
+    """Where rules find few names, the reader has the say. Where they find thousands, those examples have."""
+    few, many = (load_weights()[kind] for kind in ("class", "class with many examples"))
+    return few | {
+        name: (1 - maturity) * few.get(name, 0) + maturity * weight for name, weight in many.items()
+    }

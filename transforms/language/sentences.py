@@ -53,6 +53,12 @@ def split_sentences(text: str) -> list[str]:
     return _INDEX_BOUNDARY.split(text)
 
 
+def boundary_within(text: str, start: int, end: int) -> int | None:
+    """Where a sentence ends between the two, if one does."""
+    found = _BOUNDARY.search(text, start, end)
+    return found.start() if found else None
+
+
 def sentence_around(text: str, position: int) -> tuple[int, int]:
     """The span of the sentence that has the character at `position`, cut short if it is endless."""
     reach = MAX_SENTENCE_CHARACTERS // 2

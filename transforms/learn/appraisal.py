@@ -7,12 +7,13 @@ import numpy as np
 from scipy import special
 
 from schemas.focus import Focus
-from schemas.identity import fact_id
+from schemas.identity import fact_id, name_key
 from schemas.mentions import Appraisal
-from transforms.evidence.boundaries import wholeness
 from transforms.evidence.combiner import chances_of
 from transforms.evidence.sources import TERM_SOURCES
 from transforms.evidence.terms import Measures, TermView
+from transforms.evidence.wholeness import wholeness
+from transforms.language.words import plurals
 from transforms.learn.meaning import Meaning
 from transforms.learn.precedent import Precedent, learn_precedent
 from transforms.learn.reader import Reading
@@ -36,6 +37,8 @@ _CONTEXTS_WORTH_KEEPING = 0.15
 class Lesson:
     classes: list[str]
     takes_nouns: list[bool]
+    own_names: list[frozenset[str]]
+    """The keys of each class's own names, which are no instances of it."""
     rows: dict[tuple[str, str], int]
     """Of the sample's terms, by key and sense."""
     opinion: Opinion
@@ -65,6 +68,10 @@ def learn(
     return Lesson(
         classes,
         [not section.proper for section in focus.name_classes.values()],
+        [
+            frozenset(name_key(form) for name in section.names for form in (name, *plurals(name)))
+            for section in focus.name_classes.values()
+        ],
         {term[:2]: row for row, term in enumerate(profiles.terms)},
         opinion,
         sample.vectors @ meaning.vectors,
@@ -88,15 +95,14 @@ def first_guess(profiles: Profiles, lesson: Lesson) -> Members:
 def measure(profiles: Profiles, lesson: Lesson, members: Members) -> Measures:
     rows = lesson.rows_of(profiles)
     opinion, sampled = lesson.opinion, (rows >= 0)[:, None]
-    answer, lead, likeness, named = (
-        a[rows] * sampled for a in (opinion.answer, opinion.lead, opinion.likeness, lesson.names_class)
+    answer, likeness, named = (
+        a[rows] * sampled for a in (opinion.answer, opinion.likeness, lesson.names_class)
     )
     view = TermView(
         profiles,
         lesson.classes,
         sampled,
         answer,
-        lead,
         likeness,
         named,
         lesson.student.log_odds(profiles),
@@ -107,14 +113,18 @@ def measure(profiles: Profiles, lesson: Lesson, members: Members) -> Measures:
     return {k: np.broadcast_to(v, shape) for source in TERM_SOURCES for k, v in source.measure(view).items()}
 
 
-def appraise(profiles: Profiles, lesson: Lesson, members: Members) -> Iterator[Appraisal]:
+def appraise(
+    profiles: Profiles, lesson: Lesson, members: Members, least_chance: tuple[float, float] = LEAST_CHANCE
+) -> Iterator[Appraisal]:
     measured = measure(profiles, lesson, members)
     chances = chances_of(measured).round(4)
     is_noun = np.array([term.sense == NOUN for term in profiles.terms])
-    least = np.interp(lesson.precedent.trust**2, (0, 1), LEAST_CHANCE)
+    least = np.interp(lesson.precedent.maturity, (0, 1), least_chance)
     wanted = (chances >= least) & ~np.outer(is_noun, ~np.array(lesson.takes_nouns))
-    judged_keys = {key for key, _ in lesson.judged}
+    judged_keys, own_names = {key for key, _ in lesson.judged}, set[str]().union(*lesson.own_names)
     for row, term in enumerate(profiles.terms):
+        if term.key in own_names:
+            wanted[row] &= [term.key not in names for names in lesson.own_names]
         if term.ruled or term.key in judged_keys:
             wanted[row] |= [
                 c in term.ruled or (term.key, n) in lesson.judged for n, c in enumerate(lesson.classes)

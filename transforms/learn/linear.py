@@ -1,12 +1,53 @@
 """Logistic regression on soft labels, which scikit-learn lacks, for several classes at once."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import sparse, special
 
-from transforms.models.encoder import Floats
+from transforms.models.encoder import Floats, Integers
 
+_FOLDS = 3
 _NEWTON_STEPS = 7
 _INNER_STEPS = 10
+
+
+@dataclass(frozen=True)
+class Folds:
+    """A row is scored by the model of the fold that left it out, or an example would only confirm itself."""
+
+    columns: Integers
+    """The features that were common enough to learn from."""
+    weights: Floats
+    """By fold, column and class."""
+
+    @classmethod
+    def fit(
+        cls,
+        features: sparse.csr_array,
+        hashes: Integers,
+        targets: Floats,
+        penalty: float,
+        least_rows: int,
+        importance: Floats | None = None,
+        nuisance: sparse.csr_array | None = None,
+    ) -> "Folds":
+        """`hashes` put the rows in their folds. The features in `nuisance` serve only training."""
+        columns, counts = np.unique(features.indices, return_counts=True)
+        columns = columns[counts >= least_rows].astype(np.int64)
+        design = features[:, columns]
+        design = design if nuisance is None else sparse.hstack([design, nuisance], format="csr")
+        importance = np.ones_like(targets) if importance is None else importance
+        rows = (np.flatnonzero(hashes % _FOLDS != fold) for fold in range(_FOLDS))
+        weights = [fit_logistic(design[r], targets[r], penalty, importance[r])[: len(columns)] for r in rows]
+        return cls(columns, np.array(weights))
+
+    def log_odds(self, features: sparse.csr_array, hashes: Integers) -> Floats:
+        design, scores = features[:, self.columns], np.zeros((len(hashes), self.weights.shape[2]), np.float32)
+        for fold, weights in enumerate(self.weights):
+            rows = np.flatnonzero(hashes % _FOLDS == fold)
+            scores[rows] = design[rows] @ weights
+        return scores
 
 
 def fit_logistic(

@@ -3,21 +3,23 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
+from transforms.learn.sample import represented
 from transforms.learn.student import Student, train_student
 from transforms.models.encoder import Floats
 from transforms.names.members import Members
 from transforms.names.profiles import Profiles, found_by_rules
 
 _EXAMPLES_FOR_HALF_TRUST = 60
+_EXAMPLES_FOR_HALF_MATURITY = 150
 _EXAMPLES_WEIGHT = 2_000
 _PENALTY = 4.0
 _BANDS = 9
-_EDGE = 0.2
-"""The share of a class's examples that look less like members than a doubtful term does."""
 _EXPONENT = 0.6
-_MOST_EXPECTED = 12
+_MOST_DOCUMENTS = 300
+"""Rules find a member that is in n documents in proportion to n ** _EXPONENT, up to this n."""
 
 
 @dataclass(frozen=True)
@@ -25,19 +27,24 @@ class Precedent:
     """The arrays have a value for each class."""
 
     student: Student
-    edge: Floats
-    trust: Floats
-    """From 0 to 1, by the number of examples."""
-    rate: Floats
-    """Rules find a member that is in n documents in rate * n ** _EXPONENT of them."""
+    midpoint: Floats
+    """The student's score at which half of all terms are members."""
+    examples: Floats
+    """How many names the rules found."""
     typical_documents: Floats
 
-    def log_odds(self, profiles: Profiles) -> Floats:
-        return self.student.log_odds(profiles) - self.edge
+    @property
+    def trust(self) -> Floats:
+        """From 0 to 1: how much the student's word counts."""
+        return self.examples / (self.examples + _EXAMPLES_FOR_HALF_TRUST)
 
-    def expected(self, documents: Floats) -> Floats:
-        """In how many documents the rules find a member that is in this many."""
-        return np.minimum(self.rate * documents**_EXPONENT, _MOST_EXPECTED)
+    @property
+    def maturity(self) -> Floats:
+        """From 0 to 1: how far the examples have taken the reader's place."""
+        return self.examples**2 / (self.examples**2 + _EXAMPLES_FOR_HALF_MATURITY**2)
+
+    def log_odds(self, profiles: Profiles) -> Floats:
+        return self.student.log_odds(profiles) - self.midpoint
 
 
 def learn_precedent(examples: Profiles, classes: list[str], believed: Members) -> Precedent:
@@ -63,13 +70,27 @@ def learn_precedent(examples: Profiles, classes: list[str], believed: Members) -
         weights.astype(np.float32),
         frequency,
     )
-    scores = student.log_odds(examples)
-    edge, typical = np.zeros(len(classes), np.float32), np.ones(len(classes), np.float32)
+    scores, shares = student.log_odds(examples), represented(examples.terms)
+    described = np.array([term.wordings > 1 for term in examples.terms])
+    midpoints, typical = np.zeros(len(classes), np.float32), np.ones(len(classes), np.float32)
     for column in np.flatnonzero(counts):
-        edge[column] = np.quantile(scores[is_found[:, column], column], _EDGE)
+        # A term with one wording is described too poorly to say where members end, unless most are such.
+        rows = described | (is_found[described, column].sum() < _EXAMPLES_FOR_HALF_TRUST)
+        arrays = scores[:, column], found[:, column], documents[:, 0], shares
+        midpoints[column] = midpoint(*(array[rows] for array in arrays))
         typical[column] = np.median(documents[is_found[:, column]])
-    alike = scores > edge + 1
-    rate = (found * alike).sum(0) / ((np.minimum(documents, 300) ** _EXPONENT * alike).sum(0) + 1)
-    return Precedent(
-        student, edge, (counts / (counts + _EXAMPLES_FOR_HALF_TRUST)).astype(np.float32), rate, typical
-    )
+    return Precedent(student, midpoints, counts.astype(np.float32), typical)
+
+
+def midpoint(scores: Floats, found: Floats, documents: Floats, shares: NDArray[np.float64]) -> float:
+    """Learning from positive and unlabelled examples. `shares` is how many terms each stands for.
+
+    The best terms are members, and show how often rules find one. Where they find half as many,
+    half of the terms are members.
+    """
+    order = np.argsort(-scores, kind="stable")
+    seen = np.cumsum((shares * found)[order])
+    expected = np.cumsum((shares * np.minimum(documents, _MOST_DOCUMENTS) ** _EXPONENT)[order])
+    best = np.searchsorted(seen, seen[-1] / 2)
+    surplus = seen - expected * seen[best] / expected[best] / 2
+    return float(scores[order[surplus.argmax()]])

@@ -7,8 +7,9 @@ import numpy as np
 
 from schemas.corpus import TITLE_CLOSE, TITLE_OPEN, Reject
 from schemas.focus import ClassFocus
+from transforms.language.words import FUNCTION_WORDS
 from transforms.models.encoder import load_encoder
-from transforms.models.filler import fill_blanks, load_vocabulary
+from transforms.models.filler import Vocabulary, fill_blanks, load_vocabulary
 from transforms.models.server import ChatServer
 
 UNANSWERED = "no usable answer from the reader"
@@ -21,6 +22,7 @@ _EMPTY_WORDS = frozenset(
     other others some terms them these things those times types ways words""".split()  # noqa: SIM905
 )
 _EMPTY_WEIGHT = 0.1
+_VERB_WEIGHT = 0.02
 _QUOTES = str.maketrans(TITLE_OPEN + TITLE_CLOSE, '""')
 
 
@@ -47,7 +49,7 @@ class Reading:
 def read_with_filler(questions: Sequence[Question], filler: str) -> Iterator[Reading]:
     vocabulary, tokenizer = load_vocabulary(filler), load_encoder(filler).tokenizer
     tokens = np.array(vocabulary.tokens)
-    weights = np.array([_EMPTY_WEIGHT if word in _EMPTY_WORDS else 1 for word in vocabulary.words])
+    weights = np.array([_weight(word, vocabulary) for word in vocabulary.words])
     quotations = [[part.translate(_QUOTES) for part in question.quotation] for question in questions]
     prompts = [
         (
@@ -69,6 +71,13 @@ def read_with_filler(questions: Sequence[Question], filler: str) -> Iterator[Rea
             tuple((chances[words] / chances.sum()).round(5).tolist()),
             vectors[min(first, end - 1) : end].mean(0).astype(np.float16).tobytes(),
         )
+
+
+def _weight(word: str, vocabulary: Vocabulary) -> float:
+    if word in _EMPTY_WORDS:
+        return _EMPTY_WEIGHT
+    # "Several were such as X" is no answer. A verb that ends in s may be a plural too.
+    return _VERB_WEIGHT if word in FUNCTION_WORDS or (word in vocabulary.verbs and word[-1] != "s") else 1
 
 
 def read_with_server(

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schemas.identity import hash64
-from transforms.evidence.boundaries import wholeness
+from transforms.evidence.wholeness import wholeness
 from transforms.models.encoder import Floats
 from transforms.names.profiles import Profiles, Term
 
@@ -39,10 +39,23 @@ def luck(terms: Sequence[Term]) -> NDArray[np.float64]:
 def draw_examples(parts: Iterable[Profiles]) -> Profiles:
     """Those that rules found, and others of every frequency."""
     every = Profiles.joined(list(parts))
-    merits = [
-        _RULED_EXAMPLE * any(t.ruled.values()) + math.log(min(t.documents, _FREQUENT)) for t in every.terms
-    ]
-    return every.take(np.argsort(-(merits + luck(every.terms)), kind="stable")[:EXAMPLE_TERMS])
+    priority = _merits_as_examples(every.terms) + luck(every.terms)
+    return every.take(np.argsort(-priority, kind="stable")[:EXAMPLE_TERMS])
+
+
+def represented(examples: Sequence[Term]) -> NDArray[np.float64]:
+    """How many of the corpus's terms each of those that `draw_examples` gave stands for."""
+    merits = _merits_as_examples(examples)
+    if len(examples) < EXAMPLE_TERMS:
+        return np.ones(len(examples))
+    counts: NDArray[np.float64] = -1 / np.expm1(-np.exp(merits - (merits + luck(examples)).min()))
+    return counts
+
+
+def _merits_as_examples(terms: Sequence[Term]) -> NDArray[np.float64]:
+    return np.array(
+        [_RULED_EXAMPLE * any(t.ruled.values()) + math.log(min(t.documents, _FREQUENT)) for t in terms]
+    )
 
 
 def draw(parts: Iterable[Profiles], judged: Container[str]) -> Profiles:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, sparse, special
 
-from transforms.evidence.boundaries import wholeness
+from transforms.evidence.wholeness import wholeness
 from transforms.learn.meaning import Meaning
 from transforms.learn.reader import MAX_OPTIONS, Question, Reading
 from transforms.learn.sample import Sample, luck
@@ -37,8 +37,6 @@ class Opinion:
 
     answer: Floats
     """The smoothed answer: about 1 for the class's clearest members."""
-    lead: Floats
-    """How far that is behind the answer for the best other class; 0 if it is ahead."""
     likeness: Floats
     """From 0 to 1: how like it is to the terms that the answers make members."""
 
@@ -49,7 +47,7 @@ def opinion_of(
     """`verdicts` are by key and class number."""
     rows, readings = rows_read(sample.profiles, readings)
     if not readings:
-        return Opinion(*np.zeros((3, len(sample.vectors), meaning.vectors.shape[1]), np.float32))
+        return Opinion(*np.zeros((2, len(sample.vectors), meaning.vectors.shape[1]), np.float32))
     answers, words = _answers(readings, meaning)
     smoother = _Smoother(sample, rows, readings)
     own = _OWN_SHARE + (1 - _OWN_SHARE) * _READINGS_FOR_HALF_TRUST / (_READINGS_FOR_HALF_TRUST + len(rows))
@@ -61,7 +59,7 @@ def opinion_of(
     for row, term in enumerate(sample.profiles.terms if verdicts else ()):
         members[row] = [verdicts.get((term.key, n), chance) for n, chance in enumerate(members[row])]
     likeness = smoother.spread(members[rows], own - _OWN_SHARE, words.sqrt())
-    return Opinion(*(array.round(3).astype(np.float32) for array in (answer, lead, likeness.clip(0, 1))))
+    return Opinion(*(array.round(3).astype(np.float32) for array in (answer, likeness.clip(0, 1))))
 
 
 def _rivalry(answer: Floats) -> Floats:

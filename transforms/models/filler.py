@@ -26,12 +26,16 @@ class Vocabulary:
     capitalised_tokens: list[int]
     ordinary: frozenset[str]
     """The words that are seldom names, such as "river" but not "london"."""
+    verbs: frozenset[str]
+    """The verbs and adverbs that are seldom nouns."""
+    gradable: frozenset[str]
+    """The adjectives that "very" can stand before: "severe" but not "renal"."""
 
 
 @cache
 def load_vocabulary(filler: str) -> Vocabulary:
     stored = orjson.loads((files.local_folder(filler) / VOCABULARY).read_bytes())
-    return Vocabulary(**stored | {"ordinary": frozenset(stored["ordinary"])})
+    return Vocabulary(**stored | {key: frozenset(stored[key]) for key in ("ordinary", "verbs", "gradable")})
 
 
 def load_word_vectors(filler: str) -> Floats:

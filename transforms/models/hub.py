@@ -9,24 +9,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-import numpy as np
 import platformdirs
 from filelock import FileLock
-from scipy import sparse, special
 
 from schemas.errors import InputError, RunError
-from transforms.language.words import commonness, singular
-from transforms.models.encoder import embed, load_encoder
-from transforms.models.filler import BROADER_WORDS, VOCABULARY, WORD_VECTORS, fill_blanks
+from transforms.models.word_lists import write_word_lists
 
 FOLDER_VARIABLE = "KNOWITALL_MODELS"
-MODELS_FORMAT = 1
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
-_BROADER_WORDS_KEPT = 24
-_RAREST_WORD = 2.0
-# Tokens go from common to rare. An ordinary word may come this many times as late as with a capital.
-_ORDINARY_LEAD = 4
 
 
 @dataclass(frozen=True)
@@ -34,16 +25,18 @@ class Checkpoint:
     repository: str
     revision: str
     megabytes: int
+    format: int = 1
+    """Of the folder that it is converted to."""
 
     @property
     def folder(self) -> str:
-        return f"{self.repository.partition('/')[2]}-{self.revision[:8]}-v{MODELS_FORMAT}"
+        return f"{self.repository.partition('/')[2]}-{self.revision[:8]}-v{self.format}"
 
 
 EMBEDDER = Checkpoint(
     "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", 91
 )
-FILLER = Checkpoint("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b", 499)
+FILLER = Checkpoint("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b", 499, format=2)
 CHECKER = Checkpoint("cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24", 292)
 
 
@@ -102,7 +95,7 @@ def _prepare(checkpoint: Checkpoint, home: Path) -> None:
         (made / "model.onnx").write_bytes(build[checkpoint](architecture, arrays))
         shutil.copyfile(tokenizer, made / tokenizer.name)
         if checkpoint == FILLER:
-            _write_vocabulary(made, str(home / EMBEDDER.folder))
+            write_word_lists(made, str(home / EMBEDDER.folder))
         made.rename(home / checkpoint.folder)
 
 
@@ -117,31 +110,3 @@ def _download(checkpoint: Checkpoint) -> list[Path]:
             f"{str(error).partition(chr(10))[0]}\nTry again; or run 'knowitall models --out FOLDER' on a "
             "machine that reaches the hub, and name a copy of that folder with --models."
         ) from error
-
-
-def _write_vocabulary(folder: Path, embedder: str) -> None:
-    numbered = json.loads((folder / "tokenizer.json").read_bytes())["model"]["vocab"]
-    # Ġ stands for the space before a word.
-    tokens = {token[1:]: n for token, n in numbered.items() if re.fullmatch("Ġ[A-Za-z]{2,}", token)}
-    lower = [word for word in tokens if word.islower()]
-    words = [word for word in lower if len(word) > 2 and commonness(word) > _RAREST_WORD]
-    vocabulary = {
-        "words": words,
-        "tokens": [tokens[word] for word in words],
-        "capitalised_tokens": [number for word, number in tokens.items() if not word.islower()],
-        "ordinary": [w for w in lower if tokens[w] < _ORDINARY_LEAD * tokens.get(w.capitalize(), 10**6)],
-    }
-    (folder / VOCABULARY).write_text(json.dumps(vocabulary))
-    np.save(folder / WORD_VECTORS, embed(words, embedder).astype(np.float16))
-    _write_broader_words(folder, words, [tokens[word] for word in words])
-
-
-def _write_broader_words(folder: Path, words: list[str], tokens: list[int]) -> None:
-    plurals = [number for number, word in enumerate(words) if singular(word) != word]
-    broader = sparse.lil_array((len(words), len(words)), dtype=np.float32)
-    for number, scores, _ in fill_blanks([(f"{words[n]} and other", ",") for n in plurals], str(folder)):
-        chances = special.softmax(scores[tokens])
-        likeliest = np.argsort(-chances)[:_BROADER_WORDS_KEPT]
-        broader[plurals[number], likeliest] = chances[likeliest]
-    sparse.save_npz(folder / BROADER_WORDS, broader.tocsr())
-    load_encoder.cache_clear()  # This folder is about to be renamed.

@@ -6,9 +6,10 @@ from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 
 from transforms.language.words import FUNCTION_WORDS, commonness
+from transforms.models.filler import Vocabulary
 from transforms.names.nouns import DOUBTFUL, MODIFIED, MODIFIER
 from transforms.names.spans import AND, CUT, IN, OF, OPENING, OTHER, TITLED, link_of
-from transforms.names.uses import NOUN, SHORTENED, Use
+from transforms.names.uses import NOUN, Use
 
 OF_USES = (
     "cut",
@@ -16,14 +17,12 @@ OF_USES = (
     "continued",
     "numbered",
     "set_off",
-    "bracketed",
     "modifier",
     "attribute",
     "doubtful",
-    "shortened",
 )
-OF_NAMES = ("two_names", "joined_by_of", "joined_often", "joins_names", "one_word", "ordinary_word")
-OF_NOUNS = ("noun", "first_word", "last_word", "length", "plural")
+OF_NAMES = ("two_names", "joined_by_of", "joined_often", "joins_names", "ordinary_word")
+OF_NOUNS = ("noun", "first_word", "last_word", "length", "plural", "phrase", "graded", "verb_first")
 SIGNS = (*OF_USES, *OF_NAMES, *OF_NOUNS, "wordings")
 """The columns of `signs_of`. Their weights are fitted."""
 
@@ -34,75 +33,101 @@ _OPENERS = (", ", "; ", ": ", " and ", " or ", " as ", "including ", ", the ", '
 _CLOSERS = (",", ".", ";", " (", " and ", " or ", '"', "”", "\x03", "¶")
 
 
-def signs_of(name: str, uses: Sequence[Use], ordinary: Container[str]) -> list[float]:
+def signs_of(name: str, uses: Sequence[Use], vocabulary: Vocabulary) -> list[float]:
     """`uses` are of one sense, each in a wording of its own."""
-    words, is_noun = name.split(), uses[0].sense == NOUN
-    edges = words[0].lower() in ordinary, words[-1].lower() in ordinary
-    rows = [_signs_of_use(use, *edges, ordinary) for use in uses]
-    free = sum(map(stands_free, uses))
+    words, is_noun, ordinary = name.split(), uses[0].sense == NOUN, vocabulary.ordinary
+    edges = _is_plain(words[0], ordinary), _is_plain(words[-1], ordinary)
+    rows = [_signs_of_use(use, *edges, vocabulary) for use in uses]
+    free = sum(stands_free(use, ordinary) for use in uses)
     return [
         *(sum(column) / len(rows) for column in zip(*rows, strict=True)),
         *([0.0] * len(OF_NAMES) if is_noun else _signs_of_name(name, ordinary)),
-        *(_signs_of_noun(words, uses) if is_noun else [0.0] * len(OF_NOUNS)),
+        *(_signs_of_noun(words, uses, vocabulary) if is_noun else [0.0] * len(OF_NOUNS)),
         math.log1p(min(free, _ENOUGH_WORDINGS)),
     ]
 
 
-def stands_free(use: Use) -> bool:
+def stands_free(use: Use, ordinary: Container[str]) -> bool:
     """Whether nothing around it could be more of the same name."""
     if use.sense == NOUN:
         return MODIFIED not in use.marks and MODIFIER not in use.marks
-    links = use.before and link_of(use.left), use.after and link_of(use.right)
-    return CUT not in use.marks and OF not in links and OTHER not in links
+    joints = (use.before, use.left, use.printed), (use.printed, use.right, use.after)
+    return CUT not in use.marks and not any(_may_be_one(*joint, ordinary) for joint in joints)
 
 
-def _signs_of_use(use: Use, opens_plainly: bool, ends_plainly: bool, ordinary: Container[str]) -> list[float]:
+def _may_be_one(first: str, gap: str, second: str, ordinary: Container[str]) -> bool:
+    link = first and second and link_of(gap)
+    if link == OTHER and gap.strip().isalpha():  # "Road to Morocco", but not "Oslo to Bergen"
+        return first.rpartition(" ")[2].lower() in ordinary or _opens_plainly(second, ordinary)
+    return link in (OF, OTHER)
+
+
+def _signs_of_use(use: Use, opens_plainly: bool, ends_plainly: bool, vocabulary: Vocabulary) -> list[float]:
     _, sense, _, _, _, _, marks, left, right, before, after, *_ = use
-    is_name = sense != NOUN
+    is_name, ordinary, follows_number = sense != NOUN, vocabulary.ordinary, left[-2:-1].isdigit()
+    words = 1 + (" " in use.printed or not is_name)
     # "Smoke on the Water" has ordinary words on both sides of its link, and "Oslo in Norway" has not.
     continued = is_name and (
         (opens_plainly and before and link_of(left) and before.rpartition(" ")[2].lower() in ordinary)
         or (ends_plainly and after and link_of(right) and after.partition(" ")[0].lower() in ordinary)
     )
     return [
-        (CUT in marks) * (1 if opens_plainly else 0.5) + (OPENING in marks and opens_plainly) / 2,
+        (CUT in marks) * (1 if opens_plainly else 0.5) + (OPENING in marks and opens_plainly) / words,
         TITLED in marks,
         bool(continued),
-        is_name and (left[-2:-1].isdigit() or (right[:1] == " " and right[1:2].isdigit())),
+        (follows_number or (right[:1] == " " and right[1:2].isdigit()))
+        if is_name
+        else follows_number and " " in use.printed,
         left.endswith(_OPENERS) and right.startswith(_CLOSERS),
-        right.startswith(" (") or (left[-1:], right[:1]) == ("(", ")"),
         MODIFIER in marks or (not is_name and right.startswith(" of ")),
-        is_name and _modifies(right),
+        is_name and _modifies(right, vocabulary.verbs),
         DOUBTFUL in marks,
-        SHORTENED in marks,
     ]
 
 
-def _modifies(right: str) -> bool:
+def _modifies(right: str, verbs: Container[str] = ()) -> bool:
     """Whether a noun may follow a name, as in "Viterbi algorithm"."""
-    word = right[1:].partition(" ")[0]
-    return right[:1] == " " and word[:1].islower() and word not in FUNCTION_WORDS and not word.endswith("ed")
+    if right[:1] != " " or not right[1:2].islower():
+        return False
+    word = right[1:].partition(" ")[0].rstrip(".,;:¶")
+    return word not in FUNCTION_WORDS and word not in verbs and not word.endswith(("ed", "ly"))
 
 
 def _signs_of_name(name: str, ordinary: Container[str]) -> list[float]:
     if " " not in name:
-        return [0, 0, 0, 0, 1, name.lower() in ordinary or name.lower() in FUNCTION_WORDS or len(name) < 2]
+        return [0, 0, 0, 0, _is_plain(name, ordinary) or name.lower() in FUNCTION_WORDS or len(name) < 2]
     pieces = _JOINT.split(name)
     joints = [(link_of(pieces[at]), pieces[at - 1], pieces[at + 1]) for at in range(1, len(pieces), 2)]
     joints = [joint for joint in joints if joint[0]]
     links = [link for link, _, _ in joints]
     ends_rare = any(first.rpartition(" ")[2].lower() not in ordinary for _, first, _ in joints)
     opens_rare = any(link != OF and not _opens_plainly(second, ordinary) for link, _, second in joints)
-    return [AND in links or IN in links, OF in links, len(links) > 1, ends_rare + opens_rare, 0, 0]
+    return [AND in links or IN in links, OF in links, len(links) > 1, ends_rare + opens_rare, 0]
+
+
+def _is_plain(word: str, ordinary: Container[str]) -> bool:
+    return word.lower() in ordinary or word.lower().removesuffix("s") in ordinary
 
 
 def _opens_plainly(name: str, ordinary: Container[str]) -> bool:
     return name.partition(" ")[0].lower() in ordinary
 
 
-def _signs_of_noun(words: Sequence[str], uses: Sequence[Use]) -> list[float]:
+def _signs_of_noun(words: Sequence[str], uses: Sequence[Use], vocabulary: Vocabulary) -> list[float]:
     plural = sum(use.printed[-1] == "s" != words[-1][-1] for use in uses) / len(uses)
-    return [1, _plainness(words[0]) * (len(words) > 1), _plainness(words[-1]), max(0, len(words) - 2), plural]
+    if len(words) == 1:
+        return [1, 0, _plainness(words[0]), 0, plural, 0, 0, 0]
+    first = words[0]
+    return [
+        1,
+        _plainness(first),
+        0,
+        len(words) - 2,
+        plural,
+        1,
+        first in vocabulary.gradable,
+        first in vocabulary.verbs,
+    ]
 
 
 @lru_cache(maxsize=2**16)

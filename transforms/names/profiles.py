@@ -158,19 +158,25 @@ class Profiler:
     def profiles(self, batch: Iterable[tuple[list[Use], int, list[Use]]]) -> Profiles:
         terms: list[Term] = []
         signs, contexts, links = [], [], []
-        ordinary = load_vocabulary(self.filler).ordinary
+        vocabulary = load_vocabulary(self.filler)
         for every, documents, ruled in batch:
             wordings = self._independent(every)
             uses, sense = [use for use, _, _ in wordings], every[0].sense
             name = commonest(use.name or use.printed for use in every)[0] if every[1:] else _name(every[0])
-            signs.append(signs_of(name, uses, ordinary))
+            signs.append(signs_of(name, uses, vocabulary))
             # What a rule matched is the rule's evidence, and must not count twice.
             places = {use[2:4] for use in ruled}
             links += [(len(terms), *link) for link in _links(name, wordings, places)]
             unruled = [each for each in wordings if each[0][2:4] not in places]
             contexts.append([feature for each in unruled for feature in context_features(*each)])
             shown = max(
-                uses, key=lambda use: (use[2:4] in places, use.offset == "0", stands_free(use), not use.name)
+                uses,
+                key=lambda use: (
+                    use[2:4] in places,
+                    use.offset == "0",
+                    stands_free(use, vocabulary.ordinary),
+                    not use.name,
+                ),
             )
             before, after = quotation(shown)
             terms.append(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from schemas.corpus import TITLE_CLOSE, TITLE_OPEN
 from transforms.chunk.tokens import MAX_TITLE_WORDS, MINOR_WORDS
-from transforms.language.sentences import ABBREVIATIONS
+from transforms.language.sentences import ABBREVIATIONS, boundary_within
 from transforms.language.words import FUNCTION_WORDS
 
 QUOTED, OPENING, CUT, TITLED = "q", "o", "c", "t"
@@ -94,6 +94,8 @@ def name_atoms(text: str) -> list[Atom]:
         start, end = found.span()
         if "-" in found[0] and (participle := _PARTICIPLE.search(text, start, end)):
             atoms += Atom(start, participle.start(), ""), Atom(participle.end(), end, "")
+        elif ". " in found[0] and (stop := boundary_within(text, start, end)):  # vitamin D. Leiden is
+            atoms += Atom(start, stop, ""), Atom(stop + 2, end, OPENING)
         elif found[0] in _ABBREVIATED and text[end : end + 1] == ".":
             after_title = end + 2
         elif found[0] in _CALENDAR:

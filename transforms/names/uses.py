@@ -20,8 +20,8 @@ NAME, TITLE, NOUN = "name", "title", "noun"
 """A term's senses. Chicago and "Chicago" in quotes are seldom the same thing."""
 RULE, ALIAS = "rule", "alias"
 """No senses. A rule's line has the class as `kind`; a vote has the main `name`, and a weight as `offset`."""
-SUBJECT, SHORTENED, LISTED = "s", "h", "l"
-"""Marks: the document is about it; it is the last word of an earlier name; it stands in a list."""
+SUBJECT, LISTED = "s", "l"
+"""Marks: the document is about it; it stands in a list."""
 VOUCHED = "v"
 """Marks the line of a rule that is about the class itself. "Capital of X" finds provinces too."""
 REACH = 60
@@ -155,7 +155,6 @@ def _lines(
         for i, item in enumerate(items)
     }
     seen: dict[str, int] = {}
-    last_words = set()
     for start, end, first, last, marks in spans:
         printed = text[start:end]
         count = seen[printed] = seen.get(printed, 0) + 1
@@ -163,9 +162,7 @@ def _lines(
         is_subject = name in subject
         if count > (_USES_OF_A_SUBJECT if is_subject else _USES_A_DOCUMENT) or not (key := name_key(name)):
             continue
-        marks += SUBJECT if is_subject else SHORTENED if printed in last_words else ""
-        if first == last and " " in printed and sense == NAME:
-            last_words.add(printed.rpartition(" ")[2])
+        marks += SUBJECT * is_subject
         if not wanted(term := f"{key}\t{TITLE if QUOTED in marks else sense}", document.id):
             continue
         previous = atoms[first - 1].end if first else 0

@@ -1,7 +1,7 @@
 """The reader tests a sample of statements against their claims, and a student learns their phrasing."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -14,7 +14,7 @@ from schemas.identity import fact_id, hash64
 from schemas.mentions import BY_READER, BY_RELATION, Mention
 from transforms.assess.assessor import logit
 from transforms.evidence.statements import belief
-from transforms.learn.linear import fit_logistic
+from transforms.learn.linear import Folds
 from transforms.learn.reader import UNANSWERED
 from transforms.models.encoder import Floats, Integers, entailment
 from transforms.models.hub import Models
@@ -27,7 +27,6 @@ from transforms.relations.statements import UNDERSTOOD, Statement
 POOL_STATEMENTS = 40_000
 """Of all relations together: those that the reader's are chosen from."""
 
-_FOLDS = 3
 _PENALTY = 1.0
 _LEAST_BELIEF = 0.02
 _ARGUMENT_BELIEF = 0.5
@@ -47,6 +46,7 @@ class Answer:
     is_hedged: bool
 
 
+Names = tuple[str, ...]
 Answers = Mapping[int, Answer]
 """By `key_of` their statement."""
 
@@ -75,30 +75,21 @@ def read(
     focus: Focus,
 ) -> Iterator[tuple[int, Answer] | Reject]:
     chosen = [claims[s.mention.predicate][s.claim] for s in statements]
-    pairs = [
-        (s.premise, claim.about(s.mention.arguments)) for s, claim in zip(statements, chosen, strict=True)
+
+    def ask(rows: Iterable[int], order: Callable[[Names], Names]) -> list[float | None]:
+        asked = [(statements[n], chosen[n].about(order(statements[n].mention.arguments))) for n in rows]
+        return _ask_server(asked, server, focus) if server else _ask_checker(asked, models.checker)
+
+    answers = ask(range(len(statements)), tuple)
+    # A reader half believes "B bought A" too. The direction that it clearly prefers is the one stated.
+    doubted = [
+        n
+        for n, (s, answer) in enumerate(zip(statements, answers, strict=True))
+        if answer and answer > 0 and len(set(focus.relations[s.mention.predicate].arguments[:2])) == 1
     ]
-    if server:
-        notes = (focus.relations[s.mention.predicate].description for s in statements)
-        question = "Text: {}\nDoes the text state this as a fact? {}{}"
-        asked = [
-            (question.format(*pair, f" ({n})" if n else ""), ["yes", "no"])
-            for pair, n in zip(pairs, notes, strict=True)
-        ]
-        answers = [
-            chances and logit(min(max(chances[0], 1e-3), 1 - 1e-3)) for chances in server.choose(asked)
-        ]
-    else:
-        answers = entailment(pairs, models.checker).tolist()
-        swapped = {
-            n: (s.premise, claim.about((*s.mention.arguments[1::-1], *s.mention.arguments[2:])))
-            for n, (s, claim, answer) in enumerate(zip(statements, chosen, answers, strict=True))
-            if answer and answer > 0 and len(set(focus.relations[s.mention.predicate].arguments[:2])) == 1
-        }
-        others = entailment([*swapped.values()], models.checker).tolist() if swapped else []
-        # The checker half believes "B bought A" too. The direction that it clearly prefers is the one stated.
-        for n, other in zip(swapped, others, strict=True):
-            answers[n] = -other if other - _CLEAR_LEAD > answers[n] else answers[n]
+    for n, other in zip(doubted, ask(doubted, lambda names: (*names[1::-1], *names[2:])), strict=True):
+        if other and other - _CLEAR_LEAD > (answers[n] or 0):
+            answers[n] = -other
     for s, claim, stated, grammar in zip(
         statements, chosen, answers, parse(statements, models.tagger), strict=True
     ):
@@ -107,6 +98,25 @@ def read(
             yield key_of(s), Answer(round(stated, 2), grammar.distance, cue, grammar.is_hedged)
         else:
             yield Reject(s.mention.url, "reader", UNANSWERED, s.premise)
+
+
+def _ask_checker(asked: Sequence[tuple[Statement, str]], checker: str) -> list[float | None]:
+    """The log odds that each statement says what its claim does."""
+    return list(entailment([(s.premise, claim) for s, claim in asked], checker).tolist()) if asked else []
+
+
+def _ask_server(
+    asked: Sequence[tuple[Statement, str]], server: ChatServer, focus: Focus
+) -> list[float | None]:
+    questions = [
+        (
+            f"Text: {s.premise}\nDoes the text state this as a fact? {claim}{f' ({note})' if note else ''}",
+            ["yes", "no"],
+        )
+        for s, claim in asked
+        for note in [focus.relations[s.mention.predicate].description]
+    ]
+    return [logit(min(max(each[0], 1e-3), 1 - 1e-3)) if each else None for each in server.choose(questions)]
 
 
 def phrasing(statement: Statement) -> list[str]:
@@ -141,38 +151,26 @@ def phrasing(statement: Statement) -> list[str]:
 class Phrasings:
     """One relation's student."""
 
-    columns: Integers
-    weights: Floats
-    """By column and fold. A sentence is scored by the model that did not see it."""
+    model: Folds
 
     @classmethod
     def learn(cls, statements: Sequence[Statement], answers: Answers) -> "Phrasings":
         known = [statement for statement in statements if key_of(statement) in answers]
-        features, folds = hashed(list(map(phrasing, known))), _folds(known)
-        columns, counts = np.unique(features.indices, return_counts=True)
-        design = _design(features, columns := columns[counts > 1].astype(np.int64))
-        targets = np.array([[truth(answers[key_of(statement)])] for statement in known], np.float32).reshape(
-            -1, 1
-        )
-        rows = (np.flatnonzero(folds != fold) for fold in range(_FOLDS))
-        return cls(columns, np.hstack([fit_logistic(design[r], targets[r], _PENALTY) for r in rows]))
+        targets = np.array([truth(answers[key_of(statement)]) for statement in known], np.float32)
+        return cls(Folds.fit(*_rows(known), targets[:, None], _PENALTY, least_rows=2))
 
     def log_odds(self, statements: Sequence[Statement]) -> Floats:
-        scores = _design(hashed(list(map(phrasing, statements))), self.columns) @ self.weights
-        chosen: Floats = scores[np.arange(len(statements)), _folds(statements)].round(3)
-        return chosen
+        return self.model.log_odds(*_rows(statements))[:, 0].round(3)
 
 
 def truth(answer: Answer) -> float:
     return 0.0 if answer.is_hedged else float(special.expit(answer.stated - 1))
 
 
-def _design(features: sparse.csr_array, columns: Integers) -> sparse.csr_array:
-    return features[:, columns].minimum(1)
-
-
-def _folds(statements: Sequence[Statement]) -> Integers:
-    return np.array([hash64(statement.mention.sentence) % _FOLDS for statement in statements], np.int64)
+def _rows(statements: Sequence[Statement]) -> tuple[sparse.csr_array, Integers]:
+    """Their features, and what puts all statements of a sentence in one fold."""
+    hashes = [hash64(statement.mention.sentence) >> 1 for statement in statements]
+    return hashed(list(map(phrasing, statements))).minimum(1), np.array(hashes, np.int64)
 
 
 def next_statements(pool: Mapping[str, Sequence[Statement]], answers: Answers, count: int) -> list[Statement]:

@@ -72,9 +72,10 @@ def test_contexts_find_members_that_no_rule_does_and_no_others(full):
         assert {name for name, probability in found[kind].items() if probability > 0.5} <= set(
             WORLD.names[kind]
         )
-    # The names are made up and rules find nearly all the rest, so these rank well but stay far from sure.
+    # The names are made up, and unlike all other cities these have no hit in any counted phrase.
     best_wrong = max(p for name, p in found["City"].items() if name not in WORLD.names["City"])
-    assert sum(found["City"].get(name, 0) > best_wrong for name in WORLD.unruled["City"]) >= 5
+    assert all(found["City"][name] > best_wrong for name in WORLD.unruled["City"])
+    assert sum(found["City"][name] > 0.5 for name in WORLD.unruled["City"]) >= 3
 
 
 @pytest.mark.parametrize("method", ["paper", "full"])

@@ -69,8 +69,7 @@ def discover(folder, focus, texts, sites=None, **settings):
 
 
 def believed(run, predicate):
-    # One sentence with no rule gives about 0.5. How probabilities are calibrated is for the benchmarks.
-    return {name for name, probability in probabilities(run, predicate).items() if probability >= 0.42}
+    return {name for name, probability in probabilities(run, predicate).items() if probability >= 0.5}
 
 
 def fact(run, predicate, *arguments):
@@ -95,6 +94,7 @@ def test_names_and_nouns_are_found_without_a_rule(notes):
     assert {"metformin", "insulin"} <= believed(notes, "Drug")
     assert believed(notes, "Senator") == {"Ida Brandt"}
     assert believed(notes, "Volcano") == set()
+    assert "Cities" not in probabilities(notes, "City")
 
 
 def test_the_kind_of_each_class_is_inferred(notes):

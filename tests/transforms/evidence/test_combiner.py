@@ -12,7 +12,7 @@ from transforms.evidence.combiner import chances_of, combine, log_odds_of
 from transforms.evidence.gathering import Alias, Spellings, identities, independent
 from transforms.evidence.sources import TERM_SOURCES, WORDS
 from transforms.evidence.verdicts import corrections
-from transforms.evidence.weights import load_weights
+from transforms.evidence.weights import MATURITY, class_weights, load_weights
 
 OF_TERMS = [name for source in TERM_SOURCES for name in source.WORDS]
 
@@ -21,10 +21,11 @@ def test_every_clue_has_a_weight_and_every_weight_a_clue():
     assert {name for weights in load_weights().values() for name in weights} == {*WORDS, "argument"}
 
 
-@given(st.dictionaries(st.sampled_from(OF_TERMS), st.floats(-2, 2)))
-def test_one_fact_and_many_at_once_get_the_same_probability(values):
+@given(st.dictionaries(st.sampled_from(OF_TERMS), st.floats(-2, 2)), st.sampled_from([0, 0.3, 1]))
+def test_one_fact_and_many_at_once_get_the_same_probability(values, maturity):
     values |= {"whole": 1}
-    parts = combine([Clue("prior", 1), *map(Clue, values, values.values())], load_weights()["class"])
+    parts = combine([Clue("prior", 1), *map(Clue, values, values.values())], class_weights(maturity))
+    values[MATURITY] = maturity
     many = chances_of({name: np.full((1, 1), value) for name, value in values.items()})
     assert sigmoid(log_odds_of(parts)) == pytest.approx(many.item(), abs=1e-9)
 

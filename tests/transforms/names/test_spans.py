@@ -37,9 +37,11 @@ def test_each_reading_of_a_name_is_proposed(text, wanted):
         ("It thanked Norlen CEO Ida Brandt.", {"Norlen", "Ida Brandt"}),
         ("Then Ida Brandt is Mayor of Oslo.", {"Ida Brandt", "Mayor", "Oslo"}),
         ("It bought Oslo-based Norlen.", {"Oslo", "Norlen"}),
+        ("It lacks vitamin C. Oslo has some.", {"C", "Oslo"}),
+        ("We met Ida C. Brandt there.", {"Ida C. Brandt"}),
     ],
 )
-def test_no_name_runs_across_an_office_or_a_participle(text, wanted):
+def test_no_name_runs_across_an_office_a_participle_or_a_sentence_end(text, wanted):
     assert names(text) == wanted
 
 
