@@ -4,6 +4,8 @@ import random
 import tarfile
 import zipfile
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from transforms.corpus import archives
@@ -51,6 +53,22 @@ def test_members_are_read_as_if_they_lay_in_a_folder(read, tmp_path, name, conte
     assert sorted(got.reasons) == ["macOS metadata", "unsupported file type (.png)"]
     urls = {page.url.removeprefix((tmp_path / name).as_uri()) for page in got.pages}
     assert {"/notes/Z%C3%BCrich.txt", "/b.csv#row=2"} < urls
+
+
+def test_members_whose_readers_seek_or_look_ahead(read):
+    record = b"WARC/1.0\r\nWARC-Type: conversion\r\nWARC-Target-URI: http://a.test/\r\n"
+    record += b"Content-Type: text/plain\r\nContent-Length: 4\r\n\r\nOne.\r\n\r\n"
+    pq.write_table(pa.table({"text": ["Two."]}), table := io.BytesIO())
+    members = {
+        "a.warc": record,
+        "b.warc": gzip.compress(record),
+        "c.warc.gz": gzip.compress(record),
+        "d.parquet": table.getvalue(),
+        "e.json": b'[{"text": "Three."}]',
+        "f.mbox": b"From a Mon Jan  1 00:00:00 2024\nSubject: Hello\n\nFour.",
+    }
+    got = read("a.zip", zipped(members))
+    assert (sorted(got.texts), got.reasons) == (["Four.", "One.", "One.", "One.", "Three.", "Two."], [])
 
 
 def test_nesting_has_a_limit(read):
