@@ -1,7 +1,6 @@
 """The reader of WARC and WET archives."""
 
 import gzip
-import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -103,9 +102,12 @@ def _unpacked(stream: Any) -> Any:
     """Each record is usually a gzip member of its own, whatever the file is called."""
     if isinstance(stream, gzip.GzipFile):
         return open_members(cast(IO[bytes], stream.fileobj))
-    if not hasattr(stream, "peek"):  # A member of a ZIP or tar archive.
-        stream = io.BufferedReader(stream)
-    return open_members(stream) if stream.peek(len(MAGIC)).startswith(MAGIC) else stream
+    if hasattr(stream, "peek"):
+        head = stream.peek(len(MAGIC))
+    else:  # A member of a ZIP or tar archive, which can seek.
+        head = stream.read(len(MAGIC))
+        stream.seek(0)
+    return open_members(stream) if head.startswith(MAGIC) else stream
 
 
 def _finish(record: ArcWarcRecord, stream: IO[bytes]) -> None:
