@@ -177,8 +177,12 @@ def next_statements(pool: Mapping[str, Sequence[Statement]], answers: Answers, c
     """Each relation takes in turn its most promising unread statement. `pool` is ranked by priority."""
     ranked = []
     for statements in pool.values():
-        unread = [statement for statement in statements if key_of(statement) not in answers]
-        if len(unread) < len(statements) and unread:
+        # A rule and the finder may give one sentence. Of two answers for one key, either could win.
+        distinct: dict[int, Statement] = {}
+        for statement in statements:
+            distinct.setdefault(key_of(statement), statement)
+        unread = [statement for key, statement in distinct.items() if key not in answers]
+        if len(unread) < len(distinct) and unread:
             # A fact that is believed already gains little from another sentence.
             believed = {
                 s.mention.fact_id for s in statements if (a := answers.get(key_of(s))) and truth(a) > 0.9

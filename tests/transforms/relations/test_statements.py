@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from transforms.names.profiles import key_hash
 from transforms.names.uses import Scanner
 from transforms.relations.claims import Claim, templates_of
 from transforms.relations.grammar import parse, seems_hedged
+from transforms.relations.reading import next_statements
 from transforms.relations.references import Descriptions
 from transforms.relations.statements import StatementFinder
 
@@ -88,6 +91,11 @@ def test_what_is_denied_supposed_or_planned_is_told_with_a_parse_or_without(
 ):
     found = statements(text, "Acme", "Borel")
     assert next(parse(found, models.tagger)).is_hedged == seems_hedged(found[0]) == is_hedged
+
+
+def test_a_sentence_that_is_found_twice_is_read_once(statements):
+    (found,) = statements("Acme bought Borel.", "Acme", "Borel")
+    assert next_statements({"bought": [found, replace(found, spans=(0, 1, 2, 3))]}, {}, 5) == [found]
 
 
 def test_a_name_at_the_cut_of_an_endless_sentence_is_kept_whole(statements):
