@@ -21,7 +21,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from benchmarks.evidence_tables import SOURCES, Table, load_scorer, load_table
-from transforms.evidence import boundaries, weights
+from transforms.evidence import boundaries, verdicts, weights
 from transforms.evidence.sources import WORDS
 
 Weights = dict[str, np.ndarray]
@@ -35,7 +35,7 @@ NONE_FOR_MANY = ["answer", "likeness", "unsampled", "contexts_alone", "attribute
 """A class with many examples has its own weights for the first, none for these, and shares the rest."""
 ONLY_FOR_MANY = ["obscure", "frequent", "confirmed"]
 # Gold lists miss right facts, and mark one boundary where several would do, so a hit weighs more than a miss.
-RIGHT_WEIGHT = {FEW: 1.9, RELATION: 2.4}
+RIGHT_WEIGHT = {FEW: verdicts.RIGHT_WEIGHT, RELATION: 2.4}
 LEAST = {"restated": 0.3, "support": 0.1, "pmi": 0.1, "rule": 0.5}
 """Evidence for a fact must not count against it, whatever these sets happen to show."""
 MOST = {"pmi": 0.8}

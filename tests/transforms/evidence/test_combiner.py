@@ -30,10 +30,12 @@ def test_one_fact_and_many_at_once_get_the_same_probability(values, maturity):
     assert sigmoid(log_odds_of(parts)) == pytest.approx(many.item(), abs=1e-9)
 
 
-def test_verdicts_move_their_own_predicate_most_and_agreeing_ones_hardly_at_all():
+def test_verdicts_move_their_own_predicate_most_and_only_clear_ones_lower_it():
     shifts = corrections([("City", 0.0, True)] * 6, ["City", "River"])
     assert shifts["City"] > shifts["River"] > 0
-    assert abs(corrections([("City", math.log(3), n < 6) for n in range(8)], ["City"])["City"]) < 1e-3
+    assert 0 < corrections([("City", math.log(3), n < 6) for n in range(8)], ["City"])["City"] < math.log(1.9)
+    assert corrections([("City", 0.0, n < 2) for n in range(8)], ["City"])["City"] == 0
+    assert corrections([("City", 1.0, False)] * 20, ["City"])["City"] < -1
 
 
 def mention(sentence, document, site=""):
