@@ -28,7 +28,8 @@ POOL_STATEMENTS = 40_000
 """Of all relations together: those that the reader's are chosen from."""
 
 _PENALTY = 1.0
-_LEAST_BELIEF = 0.02
+_LEAST_BELIEF, _LEAST_UNREAD_BELIEF = 0.02, 0.06
+"""What a statement needs to be kept. A large corpus has millions that were not read."""
 _ARGUMENT_BELIEF = 0.5
 _MAX_LOG_ODDS = 6.0
 _CLEAR_LEAD = 2.0
@@ -218,7 +219,8 @@ def weighed(
             clues |= {"unread": 1.0, "phrased_alone": clues["phrased"], "cue_alone": statement.cue}
         mention = replace(statement.mention, clues=clues if student else {})
         chance = belief(mention) if student else 1.0
-        if chance * statement.chance**0.5 >= _LEAST_BELIEF or mention.rule != BY_READER:
+        least = _LEAST_BELIEF if answer else _LEAST_UNREAD_BELIEF
+        if chance * statement.chance**0.5 >= least or mention.rule != BY_READER:
             yield mention
             yield from (
                 _of_argument(mention, n, kind, chance)
