@@ -2,7 +2,9 @@
 
 import argparse
 import logging
+import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -127,7 +129,19 @@ def _terminate_as_interrupt() -> Iterator[None]:
         if threading.current_thread() is threading.main_thread():
             before = signal.signal(signal.SIGTERM, signal.default_int_handler)
             restore.callback(signal.signal, signal.SIGTERM, before)
+            restore.callback(setattr, sys, "unraisablehook", sys.unraisablehook)
+            sys.unraisablehook = partial(_interrupt_again, sys.unraisablehook)
         yield
+
+
+def _interrupt_again(
+    report: "Callable[[sys.UnraisableHookArgs], object]", lost: "sys.UnraisableHookArgs"
+) -> None:
+    """Python drops an interrupt that arrives inside a finalizer, and the job would go on."""
+    if issubclass(lost.exc_type, KeyboardInterrupt):
+        threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGTERM)).start()
+    else:
+        report(lost)
 
 
 @contextmanager

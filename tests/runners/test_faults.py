@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from knowitall.cli import main
+from knowitall.options import _terminate_as_interrupt
 from tests.whole_jobs import job_command, knowitall, run_job, tables_of
 
 
@@ -70,3 +71,13 @@ def test_a_run_that_has_no_room_goes_on_when_it_has(command, tmp_path, expected)
     assert not (tmp_path / "run/records.parquet").exists()
     knowitall(*command, "--workers=1")
     assert tables_of(str(tmp_path)) == expected
+
+
+def test_an_interrupt_inside_a_finalizer_is_not_lost():
+    class Interrupted:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), _terminate_as_interrupt():
+        Interrupted()
+        time.sleep(30)
