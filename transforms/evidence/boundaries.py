@@ -17,9 +17,8 @@ WORDS = dict.fromkeys((*SIGNS, *_OF_OTHERS), ("boundaries", "it may not be a who
 def measure(view: TermView) -> Measures:
     profiles, members = view.profiles, view.members
     is_noun = profiles.signs[:, [SIGNS.index("noun")]]
-    wordings, documents = np.array([(t.wordings, t.documents) for t in profiles.terms], np.float32).T[
-        :, :, None
-    ]
+    wordings = np.array([[term.wordings] for term in profiles.terms], np.float32)
+    documents = np.array([[term.documents] for term in profiles.terms], np.float32)
     wholes = (members.linked(profiles, WHOLE) / wordings).tocsr().minimum(1)
     parts, tails = (members.linked(profiles, role).minimum(1) for role in (PART, TAIL))
     is_unruled = found_by_rules(profiles, view.classes) == 0
