@@ -23,7 +23,10 @@ MAX_SHEET_ROWS = 2**20 - 1
 MAX_CELL_CHARACTERS = 32_767
 
 # Where semicolons separate cells, a spreadsheet begins one after each of them, also within our quotes.
-_FORMULA_START = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[=+\-@＝＋－＠])""")
+_CELL_START, _FORMULA = r"(?:^|(?<=;))", r"""(?=[\s"]*[=+\-@＝＋－＠])"""
+_FORMULA_START = re.compile(_CELL_START + _FORMULA)
+GUARD = re.compile(f"{_CELL_START}'{_FORMULA}")
+"""The apostrophe that a CSV file has before what would be taken for a formula."""
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _NEEDS_QUOTES = re.compile(r'[,;"]')
 _NEEDS_CARE = re.compile(r'[,;"=+\-@＝＋－＠]')

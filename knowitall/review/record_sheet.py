@@ -12,7 +12,7 @@ from dateutil import parser as dates
 
 from knowitall.results.folder import Folder
 from knowitall.results.run import DOCUMENTS
-from knowitall.results.spreadsheets import MAX_CELL_CHARACTERS, Sheet, save_sheet
+from knowitall.results.spreadsheets import GUARD, MAX_CELL_CHARACTERS, Sheet, save_sheet
 from knowitall.results.text import note
 from knowitall.review.drafts import ADDRESSES, Draft
 from knowitall.review.sheet import CHOICES, ID_PREFIX, FilledRow, heading_key, judging_cells
@@ -26,7 +26,6 @@ Classes = Mapping[str, Mapping[str, Row]]
 _LEADING, _TRAILING = ("class", "verdict"), ("probability", "standalone", "corrected", "context", "url", "id")
 _FROM_REPORT = ("record", "corrections", "sample")
 _MARGIN, _CONTEXT = 60, 400
-_GUARD = re.compile(r"""(?:^|(?<=;))'(?=[\s"]*[=+\-@＝＋－＠])""")
 # What a spreadsheet makes of text that it takes for a number, a date or a formula, or cannot encode.
 _SPREADSHEETS_OWN = re.compile(
     r"[\d.,]+E[+-]\d+|\d\d?[-.]\s?[^\W\d]{3}([-.]\d+)?|[^\W\d]{3}-\d\d|\d\d?([-/.])\d\d?\2\d{2,4}|#[A-Z/0]+[!?]"
@@ -98,7 +97,7 @@ def edited_cells(row: FilledRow, draft: Draft, headings: Mapping[str, str]) -> d
             if cell:
                 raise InputError(f"a {draft.verdict.class_} has no {name}. Empty that cell.")
             continue
-        cell, written = _GUARD.sub("", plain(cell)), _GUARD.sub("", draft.written(name))
+        cell, written = GUARD.sub("", plain(cell)), GUARD.sub("", draft.written(name))
         is_cut = len(written) > MAX_CELL_CHARACTERS // 2 and written.startswith(cell.removesuffix("…") or "…")
         if cell != written and not is_cut:
             edited[name] = cell
