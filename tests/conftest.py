@@ -1,3 +1,4 @@
+import gc
 import signal
 from dataclasses import replace
 
@@ -17,6 +18,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection would scan all that the tests have imported.
 
 
 @pytest.fixture(autouse=True)

@@ -16,7 +16,6 @@ import pytest
 
 import knowitall
 from knowitall.cli import build_parser
-from schemas.identity import content_id
 from tests.manual import PAGES, ROOT, fences_of, first_missing_line, tokens_of
 
 _PROGRAMS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
@@ -72,21 +71,16 @@ class Desk:
 
 
 @pytest.fixture(scope="module")
-def desk(tmp_path_factory, worker_id):
+def desk(tmp_path_factory):
     """On one core a job starts no workers, which would take longer than these small examples do."""
     cores = sorted(os.sched_getaffinity(0))
-    os.sched_setaffinity(0, [cores[int(re.sub(r"\D", "", worker_id) or 0) % len(cores)]])
+    os.sched_setaffinity(0, cores[:1])
     yield Desk(tmp_path_factory.mktemp("manual"))
     os.sched_setaffinity(0, cores)
 
 
-def _beside_its_kin(page):
-    opening = next(fence.text for fence in fences_of(page) if fence.mark == "run")
-    return pytest.param(page, id=page.name, marks=pytest.mark.xdist_group(content_id(opening)))
-
-
 @pytest.mark.service
-@pytest.mark.parametrize("page", [_beside_its_kin(page) for page in WITH_EXAMPLES])
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples_do_what_the_page_says(page, desk):
     desk.clear()
     printed = ""
