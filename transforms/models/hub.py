@@ -13,11 +13,11 @@ import platformdirs
 from filelock import FileLock
 
 from schemas.errors import InputError, RunError
-from transforms.models.word_lists import write_word_lists
 
 FOLDER_VARIABLE = "KNOWITALL_MODELS"
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_SEPARATE_BYTES = 100_000
 
 
 @dataclass(frozen=True)
@@ -81,9 +81,11 @@ def _found(
 
 
 def _prepare(checkpoint: Checkpoint, home: Path) -> None:
+    import onnx
     from safetensors.numpy import load_file
 
     from transforms.models import graph
+    from transforms.models.word_lists import write_word_lists
 
     config, tokenizer, weights = _download(checkpoint)
     stated = json.loads(config.read_bytes())
@@ -92,7 +94,15 @@ def _prepare(checkpoint: Checkpoint, home: Path) -> None:
     build = {EMBEDDER: graph.embedder_graph, FILLER: graph.filler_graph, CHECKER: graph.checker_graph}
     with tempfile.TemporaryDirectory(dir=home, prefix=".") as scratch:
         (made := Path(scratch, checkpoint.folder)).mkdir()
-        (made / "model.onnx").write_bytes(build[checkpoint](architecture, arrays))
+        # The runtime maps a separate file of weights into memory, where it would copy the graph's own twice.
+        onnx.save_model(
+            onnx.load_model_from_string(build[checkpoint](architecture, arrays)),
+            made / "model.onnx",
+            save_as_external_data=True,
+            location="weights",
+            size_threshold=_SEPARATE_BYTES,
+        )
+        shutil.copymode(made / "model.onnx", made / "weights")
         shutil.copyfile(tokenizer, made / tokenizer.name)
         if checkpoint == FILLER:
             write_word_lists(made, str(home / EMBEDDER.folder))
