@@ -6,6 +6,8 @@ These names and the PTransforms in `knowitall.beam` are the public API. Each is 
 import importlib
 from typing import TYPE_CHECKING
 
+from runners.garbage import collecting_seldom
+
 if TYPE_CHECKING:
     from beam_pipelines.run.progress import Progress
     from knowitall.drafting.sources import draft
@@ -61,7 +63,8 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         for module, names in _EXPORTS.items():
             if name in names:
-                return getattr(importlib.import_module(module), name)
+                with collecting_seldom():
+                    return getattr(importlib.import_module(module), name)
         raise AttributeError(f"module 'knowitall' has no attribute '{name}'")
 
 

@@ -1,6 +1,8 @@
 """The `knowitall` command."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -9,6 +11,7 @@ import sys
 from collections.abc import Sequence
 
 from knowitall import commands
+from runners.garbage import collecting_seldom
 from runners.settings import hide_import_warning
 from schemas.errors import InputError, RunError
 
@@ -42,8 +45,10 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    atexit.register(gc.freeze)  # Or Python would spend a second on collecting what is about to be freed.
     try:
-        return _run(argv)
+        with collecting_seldom():
+            return _run(argv)
     except KeyboardInterrupt:
         print("knowitall: interrupted. The same command goes on from here.", file=sys.stderr)
         return 1

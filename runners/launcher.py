@@ -19,6 +19,7 @@ from runners.beam_flags import Options, parse_beam_flags
 from runners.cluster import Cluster, ClusterLauncher, left_job
 from runners.direct import run_on_pool, warm_runner
 from runners.failures import explain_exhaustion, explain_worker_failure
+from runners.garbage import collecting_seldom
 from runners.notebooks import outside_interactive_beam
 from runners.pool import WorkerPool, open_pool
 from runners.settings import RUNNERS, RunnerSettings, usable_cores
@@ -94,6 +95,7 @@ def open_launcher(settings: RunnerSettings) -> Iterator[Launcher]:
     forget_clients()
     remember_signatures()
     with ExitStack() as cleanup:
+        cleanup.enter_context(collecting_seldom())
         cleanup.enter_context(outside_interactive_beam())
         cleanup.enter_context(_beam_log_level(flags.default_sdk_harness_log_level))
         try:

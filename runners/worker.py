@@ -14,6 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
+from runners.garbage import collecting_seldom
 from runners.settings import Order, hide_import_warning
 
 _STATE_CACHE_BYTES = 100 * 2**20
@@ -33,7 +34,8 @@ def main() -> None:
         os._exit(1)
 
     try:
-        _serve(orders, fail)
+        with collecting_seldom():
+            _serve(orders, fail)
     except Exception:
         fail()
     # The interpreter's own shutdown would spend half a second on freeing memory.
@@ -61,7 +63,6 @@ def _serve(orders: queue.SimpleQueue[Order | None], fail: Callable[[], NoReturn]
 
     remember_signatures()
     gc.freeze()
-    gc.set_threshold(50_000)  # Stages hold many small records, which the default would scan over and over.
     gc.enable()
     # Beam's threads raise when the driver hangs up, just before _read_orders ends the process.
     show = threading.excepthook

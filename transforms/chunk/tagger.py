@@ -41,7 +41,7 @@ def _tagger(model: str) -> "Language":
     from spacy.attrs import IDS, NORM  # type: ignore[import-not-found]
     from thinc.api import NumpyOps
 
-    nlp = load_model(model, "tok2vec", "tagger")
+    nlp = load_model(model, "tok2vec", "tagger", tokenizes=False)
     # Thinc's own BLIS has no fast kernel for many recent processors.
     ops, read = NumpyOps(use_blis=False), {NORM}
     for _, component in nlp.pipeline:

@@ -26,6 +26,7 @@ _PACKAGE = (
 )
 _SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
 _ATTEMPTS = 4
+_NO_TOKENIZER = "knowitall.NoTokenizer.v1"
 
 
 def find_model(name: str | None = None) -> str:
@@ -94,10 +95,17 @@ def _download(url: str, timeout: float) -> bytes:
 
 
 @cache
-def load_model(folder: str, *components: str) -> "Language":
-    """The model with only these components, loaded once a process. `folder` may be on any file system."""
+def load_model(folder: str, *components: str, tokenizes: bool = True) -> "Language":
+    """The model with only these components, loaded once a process. `folder` may be on any file system.
+
+    Its tokenizer takes most of that time, and a caller that brings its own words can do without.
+    """
     import spacy
 
     path = files.local_folder(folder)
     others = [name for name in spacy.util.get_model_meta(path)["components"] if name not in components]
-    return spacy.load(path, exclude=others)
+    if tokenizes:
+        return spacy.load(path, exclude=others)
+    spacy.util.registry.tokenizers.register(_NO_TOKENIZER, func=lambda: lambda nlp: None)
+    config = {"nlp.tokenizer": {"@tokenizers": _NO_TOKENIZER}}
+    return spacy.load(path, exclude=[*others, "tokenizer"], config=config)

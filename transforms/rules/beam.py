@@ -48,7 +48,7 @@ class PlanQueries(beam.PTransform):
         self._loose = loose
 
     def expand(self, rules: beam.PCollection) -> beam.PCollection:
-        return rules | beam.combiners.ToList() | beam.FlatMap(_slices, self._loose)
+        return rules | beam.combiners.ToList().without_defaults() | beam.FlatMap(_slices, self._loose)
 
 
 def _slices(rules: Sequence[Rule], loose: bool) -> list[QuerySlice]:

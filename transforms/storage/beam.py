@@ -44,6 +44,25 @@ def _is_reject(element: Any, _: int) -> int:
     return int(isinstance(element, Reject))
 
 
+class Start(beam.PTransform):
+    """Starts a pipeline from a few elements, on one worker. Create takes three transforms for that."""
+
+    def __init__(self, elements: Iterable[object], element_type: object = Any) -> None:
+        super().__init__()
+        self._elements, self._type = list(elements), element_type
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
+        return begin | beam.Impulse() | beam.ParDo(_Give(self._elements)).with_output_types(self._type)
+
+
+class _Give(beam.DoFn):
+    def __init__(self, elements: Sequence[object]) -> None:
+        self._elements = elements
+
+    def process(self, _):  # type: ignore[no-untyped-def]  # Beam would check hints against the caller's type.
+        return self._elements
+
+
 class Spread(beam.PTransform):
     """Starts a pipeline from units of work, dealt evenly to the workers."""
 
@@ -52,6 +71,8 @@ class Spread(beam.PTransform):
         self._units = list(units)
 
     def expand(self, begin: Any) -> beam.PCollection:
+        if len(self._units) < 2:
+            return Start(self._units).expand(begin)
         # Create ends with a Reshuffle, which runners deal in turn. Flink would hash keys of our own.
         return begin | beam.Create(self._units).with_output_types(Any)
 
@@ -111,7 +132,7 @@ class WriteDataset(Composite):
             for number, each in enumerate(inputs)
         ]
         blanks = [(partition, None) for partition in range(dataset.partitions)]
-        every = inputs[0].pipeline | beam.Create(blanks, reshuffle=False).with_output_types(addresses)
+        every = inputs[0].pipeline | Start(blanks, addresses)
         written = (every, *segments) | beam.Flatten() | beam.GroupByKey() | beam.Map(_commit, dataset)
         return written | InTurn() if dataset.partitions > 1 else written
 

@@ -10,7 +10,7 @@ from apache_beam.transforms.window import GlobalWindows
 from apache_beam.utils.windowed_value import WindowedValue
 
 from transforms.storage import files
-from transforms.storage.beam import Composite
+from transforms.storage.beam import Composite, Start
 
 THOUSANDTHS = 1_000
 """Fractions are summed in these, since a sum of floats would depend on its order."""
@@ -63,7 +63,9 @@ class Summarise(Composite):
     def expand(self, elements: beam.PCollection | tuple[beam.PCollection, ...]) -> beam.PCollection:
         inputs = enumerate(elements if isinstance(elements, tuple) else (elements,))
         parts = [each | f"Add{n}" >> beam.ParDo(_Add(self._add), self._argument) for n, each in inputs]
-        return (parts | beam.Flatten() if parts[1:] else parts[0]) | beam.CombineGlobally(_Merge())
+        # Beam's own default for an empty input costs a side input and a stage.
+        parts.append(parts[0].pipeline | Start([Summary()]))
+        return parts | beam.Flatten() | beam.CombineGlobally(_Merge()).without_defaults()
 
 
 class _Add(beam.DoFn):
