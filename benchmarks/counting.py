@@ -3,9 +3,9 @@
     python -m benchmarks.counting CORPUS FOCUS [--shards 4 16 64] [--keep FOLDER]
 
 The corpus is cut into shards of equal size. Each row takes the first few of them as its corpus, and counts
-the candidates that the paper's rules find there, with five discriminators each, in one process. Times are
-the least of three. "found" is the lookups that had hits, which no routing can spare. "routed" is the
-requests that shards got, and "unrouted" what they would get without keys.
+the candidates that the paper's rules find there, with five discriminators each, in one process. The rows take
+turns, and times are the median of five. "found" is the lookups that had hits, which no routing can spare.
+"routed" is the requests that shards got, and "unrouted" what they would get without keys.
 """
 
 import argparse
@@ -20,6 +20,7 @@ import yaml
 from apache_beam.metrics import MetricsFilter
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
+from runners.garbage import collecting_seldom
 from runners.launcher import open_launcher
 from runners.settings import RunnerSettings
 from schemas.corpus import ReadOptions
@@ -28,6 +29,7 @@ from schemas.search import CountRequest
 from transforms.chunk.tagger import tag_sentences
 from transforms.corpus.beam import ConvertToDocuments, ReadPages
 from transforms.corpus.listing import list_corpus
+from transforms.index import phrases
 from transforms.index.beam import METRICS, BuildShards, EmbeddedEngine
 from transforms.index.store import Shard, shards_in
 from transforms.language.model import find_model
@@ -39,7 +41,7 @@ from transforms.rules.screen import Screen
 from transforms.search.beam import LookUpHitCounts
 from transforms.storage.beam import Spread
 
-_REPEATS = 3
+_REPEATS = 5
 _DISCRIMINATORS = ("{many} such as {x}", "{many} like {x}", "{one} of {x}", "{x} {one}", "{x} is a {one}")
 
 
@@ -64,7 +66,8 @@ def prepare(corpus: str, focus: Focus, shards: Sequence[Shard]) -> None:
 
 def count(shards: Sequence[Shard], requests: Sequence[CountRequest]) -> tuple[float, dict[str, int]]:
     """CPU seconds, and the counters."""
-    with tempfile.TemporaryDirectory() as scratch:
+    phrases._lookup.cache_clear()  # A run starts without.
+    with tempfile.TemporaryDirectory() as scratch, collecting_seldom():
         started, pipeline = time.process_time(), beam.Pipeline(FnApiRunner())
         asked = pipeline | beam.Impulse() | beam.FlatMap(lambda _: requests)
         _ = asked | LookUpHitCounts(EmbeddedEngine(tuple(shards)), scratch)
@@ -72,7 +75,8 @@ def count(shards: Sequence[Shard], requests: Sequence[CountRequest]) -> tuple[fl
         return time.process_time() - started, {c.key.metric.name: c.committed for c in counters}
 
 
-def report(focus: Focus, shards: Sequence[Shard]) -> None:
+def task_for(focus: Focus, shards: Sequence[Shard]) -> tuple[float, list[CountRequest]]:
+    """The megabytes, and the requests."""
     surveys = [json.loads(Path(shard.folder, "survey.json").read_text()) for shard in shards]
     size = sum(megabytes for megabytes, _ in surveys)
     nouns = {name: (c.names[0], plurals(c.names[0])[0]) for name, c in focus.classes.items()}
@@ -86,15 +90,25 @@ def report(focus: Focus, shards: Sequence[Shard]) -> None:
         )
         for predicate, name in sorted({(p, name) for _, found in surveys for p, name in found if p in nouns})
     ]
-    seconds, counters = min((count(shards, requests) for _ in range(_REPEATS)), key=lambda run: run[0])
+    return size, requests
+
+
+def report(focus: Focus, corpora: Sequence[Sequence[Shard]]) -> None:
+    tasks = [(shards, *task_for(focus, shards)) for shards in corpora]
     # A pipeline costs something to start, which would flatter the larger corpora.
-    net = seconds - min(count(shards[:1], [])[0] for _ in range(_REPEATS))
-    print(
-        f"{len(shards):6} {size:6.0f} {len(requests):10} {seconds / size:9.4f} {net / size:13.4f}"
-        f" {counters['lookups'] / size:11.0f} {counters['found'] / size:9.0f}"
-        f" {counters['routed'] / size:10.0f} {len(requests) * len(shards) / size:12.0f}",
-        flush=True,
+    tasks.append((corpora[0][:2], 0, []))
+    turns = [[count(shards, requests) for shards, _, requests in tasks] for _ in range(_REPEATS)]
+    *typical, (start_up, _) = (
+        sorted(runs, key=lambda run: run[0])[_REPEATS // 2] for runs in zip(*turns, strict=True)
     )
+    print("shards     MB candidates  CPU s/MB less start-up  lookups/MB  found/MB  routed/MB  unrouted/MB")
+    for (shards, size, requests), (seconds, counters) in zip(tasks, typical, strict=False):
+        print(
+            f"{len(shards):6} {size:6.0f} {len(requests):10} {seconds / size:9.4f}"
+            f" {(seconds - start_up) / size:13.4f} {counters['lookups'] / size:11.0f}"
+            f" {counters['found'] / size:9.0f} {counters['routed'] / size:10.0f}"
+            f" {len(requests) * len(shards) / size:12.0f}"
+        )
 
 
 def main() -> None:
@@ -109,11 +123,7 @@ def main() -> None:
         shards = shards_in(str(Path(args.keep or scratch).absolute()), max(args.shards))
         if not all(Path(shard.folder, "survey.json").exists() for shard in shards):
             prepare(args.corpus, focus, shards)
-        print(
-            "shards     MB candidates  CPU s/MB less start-up  lookups/MB  found/MB  routed/MB  unrouted/MB"
-        )
-        for number in args.shards:
-            report(focus, shards[:number])
+        report(focus, [shards[:number] for number in args.shards])
 
 
 if __name__ == "__main__":

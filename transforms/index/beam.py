@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 import apache_beam as beam
-import orjson
 from apache_beam.metrics import Metrics
 
 from schemas.corpus import Document, Reject
@@ -32,6 +31,9 @@ from transforms.storage.summary import Summary
 
 METRICS = "counting"
 """The counters' namespace: requests, routed (those that shards got), lookups, and found (with hits)."""
+
+_SHARDS_A_BUCKET = 16
+"""Every bucket of requests meets every shard, so buckets are few: as few as a worker's memory allows."""
 
 _Answer = tuple[QuerySlice, list[tuple[str, int]]]
 
@@ -114,7 +116,7 @@ class _CountInShards(beam.PTransform):
 
     def __init__(self, shards: Sequence[Shard], scratch: str, workers: int) -> None:
         super().__init__()
-        buckets = min(max(len(shards), workers), MAX_FAN_OUT)
+        buckets = min(max(len(shards) // _SHARDS_A_BUCKET, workers), MAX_FAN_OUT)
         self._shards = shards
         self._asked = Dataset(files.join(scratch, "asked"), KeyedRequest, buckets)
         self._routed = Dataset(files.join(scratch, "routed"), Routed, len(shards))
@@ -202,9 +204,8 @@ def _count_in_shard(
     index = None
     for batch in routed.read(number):
         index = index or PhraseIndex(shards[number])
-        requests, before = orjson.loads(batch.requests), index.lookups
-        counts = counting.count_in(index, requests)
-        Metrics.counter(METRICS, "routed").inc(len(requests))
+        before, counts = index.lookups, counting.count_in(index, batch)
+        Metrics.counter(METRICS, "routed").inc(counting.requests_in(batch))
         Metrics.counter(METRICS, "lookups").inc(index.lookups - before)
         Metrics.counter(METRICS, "found").inc(len(counts[0]))
         yield batch.bucket, counts

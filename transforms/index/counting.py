@@ -1,14 +1,19 @@
-"""Counting in shards. A request is joined to the shards that have its key, so the work is linear."""
+"""Counting in shards. A request is joined to the shards that have its key.
+
+The larger the corpus, the more of each shard's names are asked about. So all that can be done once for a
+request is done before it is routed, and a shard does little but the lookups that have hits.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, compress, pairwise
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
 
 from schemas.search import CountRequest, HitCounts
-from transforms.index.keys import KEY, NO_KEY, best_keys
+from transforms.index.keys import KEY, NO_KEY, best_keys, grams_of, ruled_out
 from transforms.index.phrases import PhraseIndex, certain_words, keys_path
 from transforms.index.store import Shard
 from transforms.storage import files
@@ -42,8 +47,12 @@ class Routed:
 
     shard: int
     bucket: int
-    requests: bytes
-    """JSON: for each, where its counts begin among those of the bucket, its names and its phrases."""
+    phrases: bytes
+    """A line of JSON for each count: a request's names, and then each of its phrases."""
+    places: bytes
+    """A row for each line: its place among the bucket's counts, and that of its request's names."""
+    grams: bytes
+    """Rows of `grams_of`, labelled with those places."""
 
 
 def with_keys(requests: Sequence[CountRequest]) -> Iterator[KeyedRequest]:
@@ -67,17 +76,28 @@ def key_ranges(number: int, shard: Shard, buckets: int) -> Iterator[tuple[int, K
 def route(asked: Dataset[KeyedRequest], bucket: int, ranges: Iterable[KeyRange]) -> Iterator[Routed]:
     keyed = _in_order(asked, bucket)
     keys = np.array([each.key for each in keyed], np.int64)
-    places = np.cumsum([0, *(1 + len(each.request.phrases) for each in keyed)]).tolist()
-    rows = [
-        orjson.dumps([at, k.request.names, k.request.phrases]) for at, k in zip(places, keyed, strict=False)
-    ]
+    packed = _packed([each.request for each in keyed])
     for held in ranges if keyed else ():
-        chosen = [rows[index] for index in _requests_for(held, keys)]
-        for start in range(0, len(chosen), _BATCH):
-            yield Routed(held.shard, bucket, b"[%b]" % b",".join(chosen[start : start + _BATCH]))
+        chosen = _requests_for(held, keys)
+        for batch in (chosen[start : start + _BATCH] for start in range(0, len(chosen), _BATCH)):
+            yield Routed(held.shard, bucket, *(b"".join([part[index] for index in batch]) for part in packed))
 
 
-def _requests_for(held: KeyRange, keys: NDArray[np.int64]) -> Iterable[int]:
+def _packed(requests: Sequence[CountRequest]) -> tuple[list[bytes], list[bytes], list[bytes]]:
+    """Each request's share of the three fields of Routed."""
+    counted = [[request.names, *((phrase,) for phrase in request.phrases)] for request in requests]
+    edges = np.cumsum([0, *map(len, counted)])
+    places = np.stack([np.arange(edges[-1]), edges[:-1].repeat(np.diff(edges))], axis=1).astype(KEY)
+    labelled = [(place, text) for place, texts in enumerate(chain(*counted)) for text in texts]
+    grams = grams_of([certain_words(text) for _, text in labelled], [place for place, _ in labelled])
+    return (
+        [b"".join([orjson.dumps(texts) + b"\n" for texts in own]) for own in counted],
+        [places[start:end].tobytes() for start, end in pairwise(edges)],
+        [grams[start:end].tobytes() for start, end in pairwise(np.searchsorted(grams[:, 0], edges))],
+    )
+
+
+def _requests_for(held: KeyRange, keys: NDArray[np.int64]) -> Sequence[int]:
     if held.path is None:
         return range(len(keys))
     data = files.read_range(held.path, held.start, held.end - held.start) if held.end > held.start else b""
@@ -85,19 +105,26 @@ def _requests_for(held: KeyRange, keys: NDArray[np.int64]) -> Iterable[int]:
     present = np.concatenate([[NO_KEY], np.frombuffer(data, KEY)])
     first, end = np.searchsorted(keys, present), np.searchsorted(keys, present, "right")
     spans = np.stack([first, end], axis=1)[first < end].tolist()
-    return (index for span in spans for index in range(*span))
+    return [index for span in spans for index in range(*span)]
 
 
-def count_in(index: PhraseIndex, requests: Sequence[tuple[int, list[str], list[str]]]) -> Sparse:
-    places = [place for place, _, _ in requests]
-    counts = index.count_each([names for _, names, _ in requests])
-    phrases: list[tuple[str]] = []
-    for (place, _, own), hits in zip(requests, counts, strict=True):
-        if hits:
-            places += range(place + 1, place + 1 + len(own))
-            phrases += ((phrase,) for phrase in own)
-    values = np.array(counts + index.count_each(phrases), np.int64)
-    return np.array(places, np.int64)[values > 0], values[values > 0]
+def count_in(index: PhraseIndex, batch: Routed) -> Sparse:
+    places, grams = _rows(batch.places), _rows(batch.grams)
+    possible = np.isin(places[:, 0], ruled_out(index.grams, grams), invert=True)
+    lines = compress(batch.phrases.splitlines(), possible.tobytes())
+    counts: dict[int, int] = {}
+    for line, place, of_names in zip(lines, *places[possible].T.tolist(), strict=True):
+        if (place == of_names or of_names in counts) and (hits := index.count(orjson.loads(line))):
+            counts[place] = hits
+    return np.fromiter(counts, np.int64), np.fromiter(counts.values(), np.int64)
+
+
+def requests_in(batch: Routed) -> int:
+    return int(np.equal(*_rows(batch.places).T).sum())
+
+
+def _rows(pairs: bytes) -> NDArray[np.uint32]:
+    return np.frombuffer(pairs, KEY).reshape(-1, 2)
 
 
 def add_up(asked: Dataset[KeyedRequest], bucket: int, counts: Iterable[Sparse]) -> Iterator[HitCounts]:

@@ -1,7 +1,7 @@
 """Hashes of a shard's words, which tell without a lookup that it lacks a phrase.
 
 *Keys* route a request: they stand for words, and for neighbouring capitalised words. *Grams* then spare
-most of its lookups: they are a bit for each run of two or three words that has a capitalised one.
+most of its lookups: they are two bits for each run of two or three words that has a capitalised one.
 
 A word here is a run of ASCII letters and digits, in either case. Wherever the index matches a phrase, the
 text has the phrase's words in a row, so a hash can err only by letting a lookup through.
@@ -22,7 +22,7 @@ _FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 _LOWER_CASE = np.uint64(0x2020202020202020)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _MAX_PAIR_DISTANCE = 3  # Republic of the Congo
-_MOST_BITS, _FEWEST_BITS = 2**26, 2**10
+_MOST_BITS, _BITS_FOR_ONE_BATCH, _FEWEST_BITS = 2**26, 2**22, 2**10
 _SPARSE = 1 / 16
 _BATCH_CHARACTERS = 2**17
 
@@ -33,6 +33,11 @@ _Found = tuple[NDArray[np.intp], NDArray[np.intp], _Hashes]
 
 def _mix(first: _Hashes, second: _Hashes) -> _Hashes:
     return first * np.uint32(0x85EBCA6B) + second
+
+
+def _bits_for(grams: _Hashes, size: int) -> _Hashes:
+    """Two rows of places, which lie close together and so cost one read from memory."""
+    return np.stack([grams, grams ^ (grams >> 26)]) & np.uint32(size - 1)
 
 
 class _Words:
@@ -82,7 +87,7 @@ class KeyWriter:
         self._texts: list[str] = []
         self._characters = 0
         self._keys = [np.empty(0, KEY)]
-        self._grams = np.zeros(_MOST_BITS, np.bool_)
+        self._grams = np.empty(0, np.bool_)
 
     def add(self, text: str) -> None:
         self._texts.append(text)
@@ -91,11 +96,14 @@ class KeyWriter:
             self._flush()
 
     def _flush(self) -> None:
+        if not self._grams.size:
+            is_all = self._characters < _BATCH_CHARACTERS
+            self._grams = np.zeros(_BITS_FOR_ONE_BATCH if is_all else _MOST_BITS, np.bool_)
         words = _Words(self._texts)
         self._texts, self._characters = [], 0
         self._keys.append(_distinct([hashes for _, _, hashes in words.keys()]))  # noqa: SIM118
         for _, _, hashes in words.grams():
-            self._grams.put(hashes & (_MOST_BITS - 1), True)
+            self._grams.put(_bits_for(hashes, self._grams.size), True)
 
     def finish(self) -> tuple[bytes, bytes]:
         """The keys in order, and the grams in as few bits as leave most of them unset."""
@@ -126,13 +134,21 @@ def best_keys(requests: Sequence[Sequence[str]]) -> list[int]:
     return [key for _, _, key in best]
 
 
-def may_have(grams: bytes, phrases: Sequence[str]) -> list[bool]:
-    """False for each phrase that a shard with these grams cannot have."""
-    words, bits = _Words(phrases), np.frombuffer(grams, np.uint8)
-    possible = np.ones(len(phrases), np.bool_)
-    for first, last, hashes in words.grams():
-        places = hashes & (8 * len(bits) - 1)
-        absent = (bits[places >> 3] >> (places & 7)) & 1 == 0
-        possible[words.text[first[absent & (words.text[first] == words.text[last])]]] = False
-    result: list[bool] = possible.tolist()
-    return result
+def grams_of(phrases: Sequence[str], labels: Sequence[int]) -> NDArray[np.uint32]:
+    """A row for each gram of each phrase: the phrase's label, and the gram's hash. In order of the labels."""
+    words, known = _Words(phrases), np.array(labels, KEY)
+    rows = np.concatenate(
+        [
+            np.stack([known[words.text[first]], hashes], axis=1)[words.text[first] == words.text[last]]
+            for first, last, hashes in words.grams()
+        ]
+    )
+    return rows[np.argsort(rows[:, 0], kind="stable")]
+
+
+def ruled_out(held: bytes, grams: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """The labels of the phrases that have a gram which is not among a shard's."""
+    bits = np.frombuffer(held, np.uint8)
+    places = _bits_for(grams[:, 1], 8 * len(bits))
+    first, second = bits.take(places >> 3) >> (places & 7).astype(np.uint8)
+    return grams[:, 0].compress(first & second & 1 == 0)

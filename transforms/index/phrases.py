@@ -6,11 +6,10 @@ Case is kept, so "Nice" is not "nice". Each sentence is a value of its own, so n
 import shutil
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, cached_property
-from itertools import islice
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import tantivy
@@ -19,7 +18,7 @@ from tantivy import Occur
 from schemas.corpus import Document
 from schemas.errors import InputError
 from schemas.search import Query
-from transforms.index.keys import KeyWriter, may_have
+from transforms.index.keys import KeyWriter
 from transforms.index.store import Shard
 from transforms.language.sentences import split_sentences
 from transforms.storage import files
@@ -28,7 +27,7 @@ INDEX_FORMAT = 1
 """Covers the files and the tokenizer, since a query must be cut as its index was."""
 
 _TOKENIZER = f"cased-{INDEX_FORMAT}"
-_KEYS, _GRAMS = "keys-1", "grams-1"
+_KEYS, _GRAMS = "keys-1", "grams-2"
 """Files beside the index, which can do without them. Other hashes would need other names."""
 _MAX_WORD_BYTES = 80
 _WRITER_BYTES = 200_000_000
@@ -40,12 +39,16 @@ def _analyzer() -> tantivy.TextAnalyzer:
     return builder.filter(tantivy.Filter.remove_long(_MAX_WORD_BYTES)).build()
 
 
+@cache
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder().add_text_field("text", tokenizer_name=_TOKENIZER)
+    return builder.add_unsigned_field("id", fast=True).build()
+
+
 @contextmanager
 def write_index(shard: Shard) -> Iterator[Callable[[Document], None]]:
-    builder = tantivy.SchemaBuilder().add_text_field("text", tokenizer_name=_TOKENIZER)
-    schema = builder.add_unsigned_field("id", fast=True).build()
     with tempfile.TemporaryDirectory(prefix="knowitall-") as scratch:
-        index = tantivy.Index(schema, scratch)
+        index = tantivy.Index(_schema(), scratch)
         # By default a thread reloads after a commit, and writes a lock file while the folder is removed.
         index.config_reader("manual")
         index.register_tokenizer(_TOKENIZER, _analyzer())
@@ -107,55 +110,57 @@ class PhraseIndex:
         self._folder = files.local_folder(folder)
         index = tantivy.Index.open(str(self._folder))
         index.config_reader("manual")
-        self._schema, self._searcher = index.schema, index.searcher()
+        self._searcher = index.searcher()
         self.lookups = 0
 
     @cached_property
-    def _grams(self) -> bytes:
+    def grams(self) -> bytes:
+        """For `ruled_out`. A shard of the first release rules nothing out."""
         return Path(self._folder, _GRAMS).read_bytes() if _GRAMS in self._beside else b"\xff"
 
-    def count(self, phrases: Iterable[str]) -> int:
+    def count(self, phrases: Sequence[str]) -> int:
         """How many documents have all of the phrases."""
         self.lookups += 1
-        query = Query(tuple(phrases))
-        words = _analyzer().analyze(query.phrases[0]) if len(query.phrases) == 1 else []
-        if len(words) == 1 and not words[0].islower():
-            return self._searcher.doc_freq("text", words[0])
-        return self._count(self._query(query))
-
-    def count_each(self, queries: Sequence[Sequence[str]]) -> list[int]:
-        """As `count`, but with no lookup where the grams rule a phrase out."""
-        possible = iter(may_have(self._grams, [certain_words(p) for phrases in queries for p in phrases]))
-        return [self.count(each) if sum(islice(possible, len(each))) == len(each) else 0 for each in queries]
+        query = _lookup(*phrases)
+        if isinstance(query, str):
+            return self._searcher.doc_freq("text", query)
+        # An order by a field turns scoring off.
+        count: int = self._searcher.search(query, 1, order_by_field="id").count  # type: ignore[attr-defined]
+        return count
 
     def find(self, query: Query) -> list[str]:
         """The ids of the matching documents, in order."""
         # A phrase such as "Asst. Prof." was cut as the text was.
         query = replace(query, phrases=tuple(part for phrase in query.phrases for part in _parts(phrase)))
         most = max(1, self._searcher.num_docs)
-        hits = self._searcher.search(self._query(query), most, count=False, order_by_field="id").hits
+        hits = self._searcher.search(_query(query), most, count=False, order_by_field="id").hits
         return sorted(f"{number:016x}" for number, _ in hits)
 
-    def _count(self, query: tantivy.Query) -> int:
-        # An order by a field turns scoring off.
-        count: int = self._searcher.search(query, 1, order_by_field="id").count  # type: ignore[attr-defined]
-        return count
 
-    def _query(self, query: Query) -> tantivy.Query:
-        clauses = [(Occur.Must, self._phrase(phrase)) for phrase in query.phrases]
-        clauses += [(Occur.MustNot, self._phrase(phrase)) for phrase in query.excluded]
-        return clauses[0][1] if len(clauses) == 1 else tantivy.Query.boolean_query(clauses)
+@lru_cache(maxsize=50_000)
+def _lookup(*phrases: str) -> str | tantivy.Query:
+    """The one word whose count the index has ready, or else a query. Common names recur in every shard."""
+    words = _analyzer().analyze(phrases[0]) if len(phrases) == 1 else []
+    return words[0] if len(words) == 1 and not words[0].islower() else _query(Query(phrases))
 
-    def _phrase(self, text: str) -> tantivy.Query:
-        words = _analyzer().analyze(text)
-        if not words:
-            return tantivy.Query.empty_query()
-        if not words[0].islower():
-            return self._words(words)
-        opening = [words[0].capitalize(), *words[1:]]  # As it stands at the start of a sentence.
-        return tantivy.Query.boolean_query([(Occur.Should, self._words(w)) for w in (words, opening)])
 
-    def _words(self, words: list[str]) -> tantivy.Query:
-        if len(words) == 1:
-            return tantivy.Query.term_query(self._schema, "text", words[0], "basic")
-        return tantivy.Query.phrase_query(self._schema, "text", [*words])
+def _query(query: Query) -> tantivy.Query:
+    clauses = [(Occur.Must, _phrase(phrase)) for phrase in query.phrases]
+    clauses += [(Occur.MustNot, _phrase(phrase)) for phrase in query.excluded]
+    return clauses[0][1] if len(clauses) == 1 else tantivy.Query.boolean_query(clauses)
+
+
+def _phrase(text: str) -> tantivy.Query:
+    words = _analyzer().analyze(text)
+    if not words:
+        return tantivy.Query.empty_query()
+    if not words[0].islower():
+        return _words(words)
+    opening = [words[0].capitalize(), *words[1:]]  # As it stands at the start of a sentence.
+    return tantivy.Query.boolean_query([(Occur.Should, _words(w)) for w in (words, opening)])
+
+
+def _words(words: list[str]) -> tantivy.Query:
+    if len(words) == 1:
+        return tantivy.Query.term_query(_schema(), "text", words[0], "basic")
+    return tantivy.Query.phrase_query(_schema(), "text", [*words])

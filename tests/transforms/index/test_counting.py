@@ -14,7 +14,7 @@ from schemas.corpus import Document
 from schemas.identity import content_id
 from schemas.search import CountRequest, HitCounts
 from transforms.index.beam import METRICS, EmbeddedEngine
-from transforms.index.keys import KEY, NO_KEY, best_keys
+from transforms.index.keys import KEY, NO_KEY, best_keys, grams_of, ruled_out
 from transforms.index.phrases import PhraseIndex, certain_words, keys_path, write_index
 from transforms.index.store import shards_in
 from transforms.search.beam import LookUpHitCounts
@@ -51,7 +51,7 @@ def build(folder, texts):
     return shards
 
 
-def count(shards, requests, scratch):
+def count(shards, requests, scratch, workers=1):
     """Checks the counts against those of asking every shard, and gives the counters."""
     indexes = [PhraseIndex(shard) for shard in shards]
 
@@ -63,14 +63,16 @@ def count(shards, requests, scratch):
         for r in requests
     ]
     pipeline = beam.Pipeline(FnApiRunner())
-    counted = pipeline | beam.Create(requests) | LookUpHitCounts(EmbeddedEngine(shards), str(scratch))
+    counted = (
+        pipeline | beam.Create(requests) | LookUpHitCounts(EmbeddedEngine(shards, workers), str(scratch))
+    )
     assert_that(counted.results, equal_to(expected))
     counters = pipeline.run().metrics().query(MetricsFilter().with_namespace(METRICS))["counters"]
     return {counter.key.metric.name: counter.committed for counter in counters}
 
 
-@pytest.mark.parametrize("without_keys", [0, 2])
-def test_counts_are_those_of_asking_every_shard(tmp_path, without_keys):
+@pytest.mark.parametrize(("without_keys", "buckets"), [(0, 1), (0, 4), (2, 4)])
+def test_counts_are_those_of_asking_every_shard(tmp_path, without_keys, buckets):
     shards = build(tmp_path, TEXTS)
     for shard in shards[:without_keys]:
         path = Path(shard.folder, "index.json")
@@ -78,7 +80,7 @@ def test_counts_are_those_of_asking_every_shard(tmp_path, without_keys):
         for name in stored.pop("beside"):
             Path(shard.folder, stored["folder"], name).unlink()
         path.write_text(json.dumps(stored))
-    assert count(shards, REQUESTS, tmp_path)["requests"] == len(REQUESTS)
+    assert count(shards, REQUESTS, tmp_path, buckets)["requests"] == len(REQUESTS)
 
 
 def test_a_name_of_common_words_goes_only_to_its_shard(tmp_path):
@@ -107,6 +109,7 @@ def test_keys_and_grams_never_hide_a_match(tmp_path_factory, written, others):
     index, keys = PhraseIndex(shard), {NO_KEY, *np.fromfile(keys_path(shard), KEY).tolist()}
     phrases = [*written, *others, *WORDS]
     counts = [index.count([phrase]) for phrase in phrases]
-    assert index.count_each([[phrase] for phrase in phrases]) == counts
+    absent = ruled_out(index.grams, grams_of(list(map(certain_words, phrases)), range(len(phrases))))
+    assert not any(counts[number] for number in absent)
     chosen = best_keys([[certain_words(phrase)] for phrase in phrases])
     assert all(key in keys for key, hits in zip(chosen, counts, strict=True) if hits)
