@@ -9,6 +9,7 @@ from schemas.errors import InputError
 from schemas.ontology import DEFAULT_CLASS, ValueType
 from schemas.user_files import did_you_mean
 from transforms.language.words import singular
+from transforms.records.derived.fields import type_by_name
 from transforms.records.derived.meaning import words_of
 
 _TYPES: tuple[str, ...] = get_args(ValueType)
@@ -29,15 +30,6 @@ def from_fields(fields: str | Sequence[str], class_name: str | None = None) -> O
     if not attributes:
         raise InputError(f"fields: none is given. Write them as in {_SHAPE}.")
     return Outline(identifier(class_name or "") or DEFAULT_CLASS, attributes)
-
-
-def type_by_name(name: str) -> str | None:
-    """The type that a name ends with or, as in date_posted, a date's begins with."""
-    words = [singular(word) for word in words_of(name)]
-    named = next(
-        (word for word in words[-1:] if word in ("price", "phone", "email", "url", "image", "date")), None
-    )
-    return named or ("date" if words[:1] == ["date"] else "url" if words[-1:] == ["link"] else None)
 
 
 def _attribute(name: str, options: list[str]) -> dict[str, str]:

@@ -5,11 +5,11 @@ from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
-from knowitall.drafting.field_list import type_by_name
 from knowitall.drafting.outline import Outline, attribute, identifier
 from schemas.errors import InputError
 from schemas.ontology import DEFAULT_CLASS, MAX_VALUES
 from schemas.user_files import did_you_mean
+from transforms.records.derived.fields import type_by_name
 
 Schema = dict[str, Any]
 

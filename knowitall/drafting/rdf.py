@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from rdflib import OWL, RDF, RDFS, Graph, Literal, URIRef
 from rdflib.term import Node
 
-from knowitall.drafting.field_list import type_by_name
 from knowitall.drafting.outline import Outline, attribute, identifier
 from schemas.errors import InputError
 from schemas.ontology import MAX_VALUES
 from schemas.user_files import did_you_mean
 from transforms.language.words import commonness
+from transforms.records.derived.fields import type_by_name
 from transforms.records.derived.meaning import words_of
 
 # By the local name of a range in XML Schema or schema.org. The first that a property has decides.

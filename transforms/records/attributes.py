@@ -122,6 +122,8 @@ class Candidate(Mention):
     outcomes: list[Outcome] = field(default_factory=list)
     clues: Clues = field(default_factory=dict)
     """The derived evidence, which is the last of its outcomes."""
+    label: str = ""
+    """The wording of the label that it stands after."""
     series: Hashable = None
     """For an item of a list, where such lists stand in the page's tree."""
     confidence: float | None = None

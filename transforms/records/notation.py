@@ -22,6 +22,7 @@ _PHONE = re.compile(
     r"|\d{1,12}(?:(?:[ ./–-]| - )\d{2,8}){0,5})(?![\d@])"
 )
 URL = re.compile(r"(?:https?://|www\.)[^\s<>\"]{2,500}[\w/]", re.IGNORECASE)
+DOMAIN = re.compile(r"(?:[a-z\d-]{1,63}\.){1,5}[a-z]{2,24}(?:/\S{0,500})?")
 _HALF = r"[ap]\.? ?m\b"
 _TIME = re.compile(
     rf"(?<![\w:.])(?:[012]?\d(?::[0-5]\d){{1,2}}(?!\d)(?: ?{_HALF})?|[01]?\d(?:\.[0-5]\d)? ?{_HALF}"

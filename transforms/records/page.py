@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -141,6 +141,17 @@ class TokenPage:
         while element >= 0 and most:
             yield element
             element, most = self.parents[element], most - 1
+
+    def within(self, element: int, test: Callable[[int], bool], known: dict[int, bool]) -> bool:
+        """Whether it, or an element around it below the body, passes a test. `known` keeps the answers."""
+        passed = []
+        while element > 0 and element not in known:
+            passed.append(element)
+            element = self.parents[element]
+        found = known.get(element, False)
+        for each in reversed(passed):
+            known[each] = found = found or test(each)
+        return found
 
 
 def read_page(page: Page) -> TokenPage:

@@ -31,22 +31,17 @@ class Styles:
     def __init__(self, page: TokenPage) -> None:
         self._page = page
         self._named: dict[int, set[str]] = {}
-        self._hidden: dict[int, bool] = {-1: False, 0: False}
+        self._hidden: dict[int, bool] = {}
 
     def hides(self, element: int) -> bool:
-        """A part that holds most of the page is one that a script reveals."""
-        page, passed = self._page, []
-        while page.tree and element not in self._hidden:
-            passed.append(element)
-            element = page.parents[element]
-        hidden = self._hidden.get(element, False)
-        for each in reversed(passed):
-            is_most = page.lasts[each] - page.firsts[each] > max(0.8 * len(page.tokens), 100)
-            self._hidden[each] = hidden = hidden or (not is_most and self._hides_itself(each))
-        return hidden
+        return bool(self._page.tree) and self._page.within(element, self._hides_itself, self._hidden)
 
     def _hides_itself(self, element: int) -> bool:
-        attributes = self._page.nodes[element].attributes
+        page = self._page
+        # A part that holds most of the page is one that a script reveals.
+        if page.lasts[element] - page.firsts[element] > max(0.8 * len(page.tokens), 100):
+            return False
+        attributes = page.nodes[element].attributes
         ranked = [
             ((rule.is_important, _specificity(rule.selector), rule.order), rule.property, rule.hides)
             for name in self._names(element)

@@ -1,6 +1,5 @@
 """What the pages of one site have in common."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -24,8 +23,8 @@ class Template:
         return distinct[:: len(distinct) // _SAMPLE_PAGES + 1]
 
     @cached_property
-    def _fixed(self) -> dict[tuple[int, str], float]:
-        """The texts that stand at one place on most pages that have that place."""
+    def _repeated(self) -> dict[tuple[int, str], tuple[int, float]]:
+        """For a text at a place: on how many pages it stands, and their share of those with the place."""
         texts: Counter[tuple[int, str]] = Counter()
         places: Counter[int] = Counter()
         for view in self.sample if len(self.sample) > 1 else ():
@@ -33,20 +32,15 @@ class Template:
             texts.update(keys)
             places.update({place for place, _ in keys})
         least = 3 if len(self.sample) > 2 else 2
-        # Two pages may agree by chance.
-        return {
-            key: 1.0 if count > 2 else 0.5
-            for key, count in texts.items()
-            if count >= max(least, _MOST_PAGES * places[key[0]])
-        }
+        return {key: (count, count / places[key[0]]) for key, count in texts.items() if count >= least}
 
-    def share(self, view: "PageView", start: int, end: int) -> float:
+    def share(self, view: "PageView", start: int, end: int, of_pages: float = _MOST_PAGES) -> float:
         """How surely a span is the site's own text, and not this page's."""
-        if not self._fixed:
+        if not self._repeated:
             return 0.0
-        runs = view.runs
-        around = runs[max(bisect_right(runs, (start, end)) - 2, 0) : bisect_left(runs, (end, 0))]
-        return min((self._fixed.get(_key(view, *run), 0.0) for run in around if run[1] > start), default=0.0)
+        found = (self._repeated.get(_key(view, *run), (0, 0.0)) for run in view.runs_over(start, end))
+        # Two pages may agree by chance.
+        return min(((share >= of_pages) * (1.0 if count > 2 else 0.5) for count, share in found), default=0.0)
 
     @cached_property
     def _pictures(self) -> Counter[str]:

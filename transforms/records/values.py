@@ -128,9 +128,8 @@ class ValueReader:
             address = notation.plain_email(text)
             return Value(address) if address else None
         if kind in ("url", "image"):
-            return (
-                Value(text if "://" in text else f"http://{text}") if notation.URL.fullmatch(text) else None
-            )
+            is_address = notation.URL.fullmatch(text) or (kind == "url" and notation.DOMAIN.fullmatch(text))
+            return Value(text if "://" in text else f"http://{text}") if is_address else None
         if kind == "time":
             return _time(text, self._attribute.afternoon_until)
         if kind == "date":

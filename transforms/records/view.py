@@ -1,6 +1,6 @@
 """A page with everything that tests ask about it, and the values that they ask about."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -113,6 +113,12 @@ class PageView:
     def runs(self) -> list[Span]:
         """The stretches of text between two tags."""
         return self._trimmed(TAG)
+
+    def runs_over(self, start: int, end: int) -> list[Span]:
+        """Those that a span has a part of."""
+        runs = self.runs
+        near = runs[max(bisect_right(runs, (start, end)) - 2, 0) : bisect_left(runs, (end, 0))]
+        return [run for run in near if run[1] > start]
 
     def edge(self, position: int, gap: int, step: int, most: int) -> int:
         """The nearest gap of this kind after a position, or before it; NOWHERE if it is too far."""

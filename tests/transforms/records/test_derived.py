@@ -50,7 +50,58 @@ def json_ld(data):
             json_ld({"@type": "JobPosting", "datePosted": "2024-03-05"}),
             {"date_posted": "2024-03-05"},
         ),
-        ("brand", '<script>window.state = {"product": {"brand": "Holm"}};</script>', {"brand": "Holm"}),
+        (
+            "brand",
+            '<script>window.state = {"item": {"name": "Salt Road", "brand": "Holm"}};</script>',
+            {"brand": "Holm"},
+        ),
+        (
+            "ceo",
+            "<ul><li><b>Ann Lee</b><br>Chief Executive Officer<li><b>Bo Diaz</b><br>Sales</ul>",
+            {"ceo": "Ann Lee"},
+        ),
+        ("width,depth", "<p>Width / depth: 20 cm / 35 cm", {"width": "20 cm", "depth": "35 cm"}),
+        ("editor", "<p>Ed. Ann Lee<p>Oxford", {"editor": "Ann Lee"}),
+        ("editor", "<p>Editor: Ann Lee (202) 555-0141, Holm Press", {"editor": "Ann Lee"}),
+        (
+            "architect",
+            "<p>The hall was opened by its architect, Ann Lee, on a wet day in Leeds.",
+            {"architect": "Ann Lee"},
+        ),
+        (
+            "captain",
+            "<p>The ship sailed from Leith under Captain Ann Lee and was lost.",
+            {"captain": "Ann Lee"},
+        ),
+        (
+            "start_time:time,end_time:time",
+            "<p>Time: 3:30 pm - 5:00 pm",
+            {"start_time": "15:30", "end_time": "17:00"},
+        ),
+        ("price", "<p><span class=a>$20</span> <span class=b>$15</span>", {"price": "15"}),
+        ("price", "<p>Price:<p>Holiday (21)", {}),
+        ("price_range", "<p>Price range: $20-$30", {"price_range": "$20-$30"}),
+        ("website", "<p>Website: elm.edu/a", {"website": "http://elm.edu/a"}),
+        (
+            "address",
+            "<p>12 Alder St<br>Tacoma, WA 98402<br>Open daily",
+            {"address": "12 Alder St Tacoma, WA 98402"},
+        ),
+        (
+            "address,city",
+            "<p>Address: 12 Alder St<br>City: Tacoma 98402",
+            {"address": "12 Alder St", "city": "Tacoma 98402"},
+        ),
+        (
+            "party,religion",
+            "<p>Affiliation: Democrat<p>Faith: Catholic<p>Children: 2",
+            {"party": "Democrat", "religion": "Catholic"},
+        ),
+        (
+            "abstract:passage,keywords",
+            f"<h2>Abstract</h2><p>{LONG}<p>Keywords: sets / proofs",
+            {"abstract": LONG, "keywords": ["sets", "proofs"]},
+        ),
         (
             "website:url",
             "<dl><dt>Web<dd><a href=//elm.edu/a>Visit</a></dl>",
@@ -189,6 +240,43 @@ def test_a_page_about_one_thing_is_not_taken_for_its_list_of_others(embedder):
     others = "".join(f"<li><a href=/{n}>Lamp {n}</a> ${n}5" for n in range(1, 4))
     html = page("Oak Stool", f"<h1>Oak Stool</h1><p>Price: $44<p>{LONG}<h2>More</h2><ul>{others}</ul>")
     assert site_records(from_names("name,price", embedder), html) == [[{"name": "Oak Stool", "price": "44"}]]
+
+
+def test_a_page_with_several_values_of_its_own_is_not_taken_for_a_list(embedder):
+    others = "".join(
+        f"<div><a href=/{n}>Red Door {n}</a><p>(202) 555-015{n}<p>{LONG}</div>" for n in range(4)
+    )
+    html = page("Blue Fig", f"<h1>Blue Fig</h1><p>Phone: (202) 555-0141<p>Cuisine: Thai</p>{others}")
+    assert site_records(from_names("name,phone,cuisine", embedder), html) == [
+        [{"name": "Blue Fig", "phone": "+12025550141", "cuisine": "Thai"}]
+    ]
+
+
+def test_a_directory_of_names_alone_is_a_list(embedder):
+    names = [f"{given} {family}" for given in ("Ann", "Bo", "Cy") for family in ("Lee", "Diaz", "Park")]
+    html = page(
+        "Staff", "<h1>Staff</h1><ul>" + "".join(f"<li><a href=/p>{name}</a>" for name in names) + "</ul>"
+    )
+    assert site_records(from_names("name,email", embedder), html) == [[{"name": name} for name in names]]
+
+
+def test_what_a_site_repeats_before_a_value_is_its_label_and_its_footer_is_not_the_record(embedder):
+    rows = [("Up", "Ann Lee", "1"), ("Rye", "Bo Diaz", "2"), ("Fig", "Cy Park", "3")]
+    body = "<h1>{}</h1><p>202-555-014{}<div><a href=/c>Maker</a><p>{}</div><footer>Phone: 202-555-0100"
+    pages = [f"<title>{name}</title>" + body.format(name, digit, maker) for name, maker, digit in rows]
+    assert site_records(from_names("name,maker,phone", embedder), *pages) == [
+        [{"name": name, "maker": maker, "phone": f"+1202555014{digit}"}] for name, maker, digit in rows
+    ]
+
+
+def test_markup_of_any_type_is_about_the_record_if_it_has_the_subjects_name(embedder):
+    def item(name, colour):
+        return json_ld({"@type": "Vehicle", "name": name, "color": colour})
+
+    html = f"<h1>Salt Road</h1>{item('Iron Gate', 'Red')}{item('Salt Road', 'Teal')}"
+    assert site_records(from_names("name,color", embedder), html) == [
+        [{"name": "Salt Road", "color": "Teal"}]
+    ]
 
 
 def test_a_long_list_is_whole(embedder):

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from transforms.records.derived.labels import HEADINGS, Tie, find_labels
+from transforms.records.derived.labels import BARS, HEADINGS, Tie, find_labels, split_at
 from transforms.records.derived.pieces import head, runs_within
 from transforms.records.page import TAG, Span
 from transforms.records.view import PageView
@@ -13,6 +13,7 @@ from transforms.records.view import PageView
 _CARD_TOKENS = 600
 _LEVELS = 10
 _RUNS_RANKED = 30
+_ADDRESS = re.compile(r"^www\.|://|\w@\w")
 _TITLE_NAME = re.compile(r"(?<!sub)(?<!sub-)title|name")
 
 
@@ -48,7 +49,20 @@ def _is_card(view: PageView, element: int, covered: set[int], alike: set[int]) -
     page = view.page
     tokens = range(page.firsts[element], page.lasts[element])
     has_words = any(at not in covered and page.tokens[at].isalpha() for at in tokens)
-    return has_words and any(other in alike for other in _beside(view, element))
+    return has_words and any(
+        other in alike and _are_alike(view, element, other) for other in _beside(view, element)
+    )
+
+
+def _are_alike(view: PageView, one: int, other: int) -> bool:
+    """Two columns of a page have one parent and one tag too, but are built differently."""
+    page, paths = view.page, view.layout.paths
+    if (style := view.layout.style(one)) and style == view.layout.style(other):
+        return True
+    built = [
+        {paths[e] for e in page.owners[page.firsts[c] : page.lasts[c]][:_CARD_TOKENS]} for c in (one, other)
+    ]
+    return 2 * len(built[0] & built[1]) > len(built[0] | built[1])
 
 
 def _adds_a_name(view: PageView, inner: int, outer: int) -> bool:
@@ -105,6 +119,22 @@ def leading_texts(view: PageView, cards: Sequence[int], taken: set[int]) -> list
     return found
 
 
+def other_texts(view: PageView, cards: Sequence[int], taken: set[int]) -> list[list[Span]]:
+    """Of each card, those that are not taken, and that most cards do not share as they do a button."""
+    page = view.page
+    parts = [
+        [
+            part
+            for run in runs_within(view, page.firsts[c], page.lasts[c])
+            for part in split_at(page, *run, BARS)
+        ]
+        for c in cards
+    ]
+    repeats = Counter(text for own in parts for text in {page.printed(*part) for part in own})
+    most = max(0.8 * len(cards), 2)
+    return [[p for p in own if p[0] not in taken and repeats[page.printed(*p)] <= most] for own in parts]
+
+
 def _heading(view: PageView, card: int, run: Span) -> int | None:
     page = view.page
     return next(
@@ -120,6 +150,7 @@ def _rank(view: PageView, card: int, run: Span, number: int) -> float:
         + 2 * any(_TITLE_NAME.search(hint) for hint in hints)
         + 1.5 * bool(layout.around("a[href]")[start])
         + bool(layout.around("b, strong, th")[start])
+        - 3 * bool(_ADDRESS.search(page.printed(start, end)))
         + min(end - start, 5) / 5
         - 0.9 * bool(number)
         - number / 50
@@ -134,7 +165,7 @@ def _label_tokens(view: PageView) -> set[int]:
         lambda: {
             at
             for each in find_labels(view)
-            if each.tie is Tie.FIRM and gaps[each.at[1]] & TAG
+            if each.tie in (Tie.FIRM, Tie.FIXED) and gaps[each.at[1]] & TAG
             for at in range(*each.at)
         },
     )

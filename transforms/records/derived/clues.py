@@ -11,8 +11,8 @@ class Clue(Enum):
 
     LABEL_WORDS = "a label with its name", 3.0
     LABEL_MEANING = "a label that means it", 4.0
-    BEST_LABEL = "the page's nearest label in meaning", 1.8
-    OTHER_LABEL = "a label for something else", -2.5
+    BEST_LABEL = "the page's nearest label in meaning", 1.5
+    OTHER_LABEL = "a label for something else", -1.2
     RIVAL_LABEL = "another attribute's label", -4.0
     IS_LABEL = "is a label itself", -7.0
     HINT_WORDS = "a class name or id with its name", 3.6
@@ -35,9 +35,12 @@ class Clue(Enum):
 
     TYPED = "written as its type", 4.2
     TYPE_SUFFICES = "no other value of its type is asked for", 1.8
-    LIKE_NAME = "like its name in meaning", 3.2
+    ENDS_RANGE = "the end of a range", 4.0
+    LIKE_NAME = "like its name in meaning", 3.8
     MOST_LIKE = "the page's text that is most like its name", 3.4
     LIKE_KIND = "the kind of name that it asks for", 2.8
+    FIGURES = "mostly figures, where a name is asked for", -3.0
+    LIKE_RIVAL = "fits another attribute better", -2.5
     LIKE_CONTROL = "like a button or a menu", -3.0
     SENTENCE = "a sentence", -2.5
     LONG_TEXT = "the page's longest text", 5.0
@@ -46,7 +49,7 @@ class Clue(Enum):
     SAID_ELSEWHERE = "has evidence elsewhere on the page", 1.5
 
     NEAR_SUBJECT = "near the page's subject", 1.8
-    FIRST = "the first of its type below the subject", 1.0
+    FIRST = "the nearest of its type to the subject", 1.0
     PART = "only a part of its element", -1.5
     ONE_OF_MANY = "one of many like it", -3.0
     FORMER = "a former price or a saving", -4.0

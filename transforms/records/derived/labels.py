@@ -1,8 +1,10 @@
 """The labels of a page, each with the stretch of text that it announces. No attribute is known here."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Container, Iterator
 from enum import Enum
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from transforms.records.derived.meaning import words_of
@@ -11,12 +13,16 @@ from transforms.records.view import PageView
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 COLONS = frozenset(":：")
-BARS = frozenset("|·•›»")
+BARS = frozenset("|·•▪›»")
 
 _LABEL_TOKENS = 8
 _BARE_TOKENS = 5
 _BYLINE_TOKENS = 40
+_JOINED_RUNS = 50
+# A row that is left out where it has no value is still a part of the template.
+_PAGES_WITH_LABEL = 0.45
 _STOPS = BARS | COLONS | frozenset(",;!?")
+_NUMBER_SIGN = re.compile(r"(?:\bn[or]\.|(?<=\w) n[or]\b|#|№)\W*$")
 
 
 class Tie(Enum):
@@ -24,7 +30,11 @@ class Tie(Enum):
 
     FIRM = "a colon, a table's header or a definition list"
     BY = "the word by"
+    FIXED = "standing before it on many of the site's pages"
     BARE = "standing next to it"
+
+
+_SURE = (Tie.FIRM, Tie.BY)
 
 
 class Labelled(NamedTuple):
@@ -37,13 +47,55 @@ class Labelled(NamedTuple):
 
 
 def wording(page: TokenPage, start: int, end: int) -> str:
-    return " ".join(words_of(page.printed(start, end).lower())) if start < end else ""
+    text = page.printed(start, end).lower() if start < end else ""
+    return " ".join(words_of(_NUMBER_SIGN.sub(" number", text)))
 
 
 def find_labels(view: PageView) -> list[Labelled]:
-    return view.once(
-        "labels", lambda: [each for each in _labels(view) if each.label and each.start < each.end]
-    )
+    def find() -> Iterator[Labelled]:
+        found = [each for each in _labels(view) if each.label and each.start < each.end]
+        firm = [each for each in found if each.tie is Tie.FIRM]
+        values = {each.start for each in firm}
+        # A title may have a colon in it, but not at an element's end.
+        labels = {e.at[0] for e in found if e.tie in (Tie.FIRM, Tie.FIXED) and view.page.gaps[e.at[1]] & TAG}
+        for each in found:
+            is_value = each.at[0] in values and view.page.lines[each.start] != view.page.lines[each.at[0]]
+            if each.tie in _SURE or not (is_value or each.start in labels):
+                yield each
+                yield from _of_compound(view.page, each) if each.tie is not Tie.BY else ()
+
+    return view.once("labels", lambda: list(find()))
+
+
+def label_before(view: PageView, position: int) -> Labelled | None:
+    """The one that surely announces a value which begins at most a few tokens before."""
+
+    def find() -> Iterator[tuple[int, Labelled]]:
+        for each in reversed(find_labels(view)):
+            for at in range(each.start, min(each.end, each.start + 4)) if each.tie in _SURE else ():
+                if view.page.tokens[at] in BARS:
+                    break
+                yield at, each
+
+    return view.once("labels before", lambda: dict(find())).get(position)
+
+
+def _of_compound(page: TokenPage, whole: Labelled) -> Iterator[Labelled]:
+    """The parts of a label such as "Width / depth", if its value has as many."""
+    if "/" not in page.tokens[whole.at[0] : whole.at[1]] or whole.end - whole.start > _BYLINE_TOKENS:
+        return
+    names = split_at(page, *whole.at, "/")
+    for mark in "/,":
+        if len(values := split_at(page, whole.start, whole.end, mark)) == len(names):
+            for name, value in zip(names, values, strict=True):
+                yield Labelled(wording(page, *name), whole.tie, *value, name)
+            return
+
+
+def split_at(page: TokenPage, start: int, end: int, marks: Container[str]) -> list[Span]:
+    cuts = [start - 1, *(at for at in range(start, end) if page.tokens[at] in marks), end]
+    parts = (page.trim(before + 1, after) for before, after in pairwise(cuts))
+    return [part for part in parts if part[0] < part[1]]
 
 
 def _labels(view: PageView) -> Iterator[Labelled]:
@@ -57,17 +109,20 @@ def _labels(view: PageView) -> Iterator[Labelled]:
             yield from _before_colons(page, start, end, following)
         if end - start <= _BYLINE_TOKENS and ("by" in tokens or "By" in tokens or "BY" in tokens):
             yield from _bylines(page, start, end, following)
-        if 1 < end - start <= _LABEL_TOKENS and _opens_with_a_word(page, start):
-            yield Labelled(tokens[0].lower(), Tie.BARE, start + 1, end, (start, start + 1))
+        if 1 < end - start <= _LABEL_TOKENS and (first := _after_opening_word(page, start, end)):
+            yield Labelled(wording(page, start, first), Tie.BARE, first, end, (start, first))
     yield from _headers(view)
     yield from _bare(view)
 
 
-def _opens_with_a_word(page: TokenPage, start: int) -> bool:
-    """As "Weight 205 lb" does."""
-    word, following = page.tokens[start : start + 2]
-    is_apart = page.gaps[start + 1] == SPACE and (following[0].isdigit() or following.isupper())
-    return is_apart and word.isalpha() and word[0].isupper()
+def _after_opening_word(page: TokenPage, start: int, end: int) -> int | None:
+    """Where the value begins in a line such as "Width 20 cm" or "Ed. Ann Lee"."""
+    word, is_short = page.tokens[start], page.tokens[start + 1] == "."
+    first = start + 1 + is_short
+    if first == end or page.gaps[first] != SPACE or not (word.isalpha() and word[0].isupper()):
+        return None
+    following = page.tokens[first]
+    return first if following[0].isdigit() or following[: 1 if is_short else None].isupper() else None
 
 
 def _headers(view: PageView) -> Iterator[Labelled]:
@@ -91,6 +146,8 @@ def _headers(view: PageView) -> Iterator[Labelled]:
             row = page.parents[cell] if page.firsts[page.parents[cell]] <= first else -1
             if 0 < last - first <= _LABEL_TOKENS and (found := tie(first, last, row)):
                 span = page.trim(page.firsts[cell], page.lasts[cell])
+                if found is Tie.BARE and _is_fixed(view, (first, last), span):
+                    found = Tie.FIRM if row >= 0 else Tie.FIXED
                 yield Labelled(wording(page, first, last), found, *span, (first, last))
 
 
@@ -154,25 +211,74 @@ def _bylines(page: TokenPage, start: int, end: int, following: list[Span]) -> It
 
 
 def _bare(view: PageView) -> Iterator[Labelled]:
-    """Short texts in an element of their own, before a value or in brackets after it."""
-    page, runs = view.page, view.runs
+    """Short texts in an element of their own, before a value or after it."""
+    page, runs, paths = view.page, view.runs, view.layout.paths
     tokens, linked = page.tokens, view.layout.around("a[href], button, select")
-    headed = view.layout.around(", ".join(HEADINGS))
+    headed, in_header = view.layout.around(", ".join(HEADINGS)), view.layout.around("th")
     for number, (start, end) in enumerate(runs):
-        if end - start > _BARE_TOKENS or linked[start] or not COLONS.isdisjoint(tokens[end : end + 1]):
+        if end - start > _BARE_TOKENS or not COLONS.isdisjoint(tokens[end : end + 1]):
             continue
-        if tokens[start] == "(" and number and page.lines[runs[number - 1][0]] == page.lines[start]:
-            yield Labelled(wording(page, start, end), Tie.BARE, *runs[number - 1], (start, end))
+        follows = number and page.lines[runs[number - 1][0]] == page.lines[start]
+        if follows and (tokens[start] == "(" or _is_apposition(page, start, end)):
+            if not linked[start]:
+                yield Labelled(wording(page, start, end), Tie.BARE, *runs[number - 1], (start, end))
+        elif number and not follows and _is_caption(view, runs[number - 1], (start, end)):
+            tie = Tie.FIXED if _is_fixed(view, (start, end), runs[number - 1]) else Tie.BARE
+            yield Labelled(wording(page, start, end), tie, *runs[number - 1], (start, end))
         elif tokens[start].isalpha() and number + 1 < len(runs):
-            first = runs[number + 1][0]
-            if headed[start] and headed[first] > headed[start]:  # A heading above a subheading.
+            following = runs[number + 1]
+            # A heading above a subheading, or one column's header beside the next.
+            if any(around[start] and around[following[0]] > around[start] for around in (headed, in_header)):
                 continue
-            if page.lines[first] == page.lines[start] and not page.gaps[start] & LINE:
-                value = runs[number + 1]
-            else:
-                last = view.edge(first, LINE, 1, 200)
-                value = _value_below(page, start, (first, max(last, runs[number + 1][1])))
-            yield Labelled(wording(page, start, end), Tie.BARE, *value, (start, end))
+            is_fixed = _is_fixed(view, (start, end), following)
+            # A link is a label only by the template's word, and so is a text that ends in a figure.
+            if not is_fixed and (linked[start] or (tokens[end - 1].isdigit() and len(tokens[end - 1]) > 2)):
+                continue
+            if linked[start] and paths[page.owners[start]] == paths[page.owners[following[0]]]:
+                continue
+            value = _value_after(view, number)
+            tie = Tie.BARE if linked[start] or not is_fixed else Tie.FIXED
+            if tie is Tie.FIXED and not headed[start] and _are_a_pair(page, start, value):
+                tie = Tie.FIRM
+            yield Labelled(wording(page, start, end), tie, *value, (start, end))
+
+
+def _is_apposition(page: TokenPage, start: int, end: int) -> bool:
+    """As in "Ann Lee, Staff Writer"."""
+    is_last = page.tokens[start - 1] == "," and page.gaps[end] & LINE
+    return bool(is_last) and all(map(str.isalpha, page.tokens[start:end]))
+
+
+def _is_caption(view: PageView, above: Span, text: Span) -> bool:
+    """Whether it closes a box that has only one other text, as a role does under a name."""
+    page = view.page
+    is_words = all(map(str.isalpha, page.tokens[text[0] : text[1]])) and page.gaps[text[1]] & LINE
+    return bool(is_words) and _are_a_pair(page, above[0], text) and not view.template.share(view, *above)
+
+
+def _is_fixed(view: PageView, label: Span, value: Span) -> bool:
+    """Whether the site's pages repeat the one and vary the other."""
+    share = view.template.share
+    return share(view, *label, _PAGES_WITH_LABEL) == 1 and not share(view, *value)
+
+
+def _are_a_pair(page: TokenPage, label_start: int, value: Span) -> bool:
+    """Whether one element holds the two and no more."""
+    element = page.container(label_start, value[1])
+    return page.trim(page.firsts[element], page.lasts[element]) == (label_start, value[1])
+
+
+def _value_after(view: PageView, number: int) -> Span:
+    """Of the label that is this run: the next run with any that commas join to it, or the next block."""
+    page, runs = view.page, view.runs
+    start, (first, last) = runs[number][0], runs[number + 1]
+    if page.lines[first] != page.lines[start] or page.gaps[start] & LINE:
+        return _value_below(page, start, (first, max(view.edge(first, LINE, 1, 200), last)))
+    for begin, end in runs[number + 2 : number + _JOINED_RUNS]:
+        if page.tokens[last:begin] != [","] or page.lines[begin] != page.lines[first]:
+            break
+        last = end
+    return first, last
 
 
 def words_beside(page: TokenPage, start: int, end: int) -> list[str]:

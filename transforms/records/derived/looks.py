@@ -1,12 +1,13 @@
 """What values look like. The encoder reads a few values of each slot, and that stands for all of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from transforms.records.attributes import Candidate, Pool
 from transforms.records.classes import RecordClass
 from transforms.records.derived.clues import Clue, total
 from transforms.records.derived.fields import Field
+from transforms.records.derived.labels import label_before
 from transforms.records.derived.meaning import ramp
 from transforms.records.view import NOWHERE
 
@@ -16,32 +17,46 @@ _MOST_SLOTS = 150
 _SUREST = 6.2
 
 
-def weigh_looks(field: Field, pools: Sequence[Pool], record_class: RecordClass) -> None:
-    """Candidates with the same place and clues fill one slot."""
+def weigh_looks(pages: Sequence[Mapping[Field, Pool]], record_class: RecordClass) -> None:
+    """`pages` has the pools of the attributes that derived evidence looks for on each."""
+    for field in dict.fromkeys(field for pools in pages for field in pools if field.goes_by_looks):
+        _read_slots(field, [pools[field] for pools in pages if field in pools], record_class)
+    for pools in pages:
+        _mark_rivals(pools)
+        for field, pool in pools.items():
+            for candidates, is_one_record in _by_record(pool, record_class) if field.goes_by_looks else ():
+                if is_one_record and candidates:
+                    _favour_the_likest(candidates, pool)
+
+
+def _read_slots(field: Field, pools: Sequence[Pool], record_class: RecordClass) -> None:
+    """Candidates with the same place, label and clues fill one slot."""
     assert field.meaning
     slots: dict[Hashable, list[Candidate]] = defaultdict(list)
-    rivals = []
     for pool in pools:
-        layout = pool.view.layout
         for candidates, is_one_record in _by_record(pool, record_class):
             seen = Counter[Hashable]()
             for c in sorted(candidates, key=lambda c: c.start):
-                place = (layout.paths[c.element], layout.style(c.element)) if c.start != NOWHERE else None
-                key = (place, c.clues.get(Clue.LABEL_MEANING), c.clues.get(Clue.KEY_MEANING))
+                key = (_place(c, pool), c.clues.get(Clue.LABEL_MEANING), c.clues.get(Clue.KEY_MEANING))
                 seen[key] += is_one_record and not field.many
                 slots[key, seen[key]].append(c)
-            rivals += [candidates] * is_one_record
     ranked = sorted(slots.values(), key=lambda slot: -sum(max(total(c.clues), 0) + 1 for c in slot))
-    chosen = [slot for slot in ranked if max(total(c.clues) for c in slot) > -2][:_MOST_SLOTS]
+    chosen = [slot for slot in ranked if max(total(c.clues) for c in slot) > -2.6][:_MOST_SLOTS]
     samples = [list(dict.fromkeys(c.text for c in slot))[:_VALUES_OF_SLOT] for slot in chosen]
     field.meaning.vectors(text for sample in samples for text in sample)
     for slot, sample in zip(chosen, samples, strict=True):
         name, kind, control = field.looks(field.meaning.vectors(sample))
         for candidate in slot:
             candidate.clues |= {Clue.LIKE_NAME: name, Clue.LIKE_KIND: kind, Clue.LIKE_CONTROL: control}
-    for candidates in rivals:
-        if candidates and not any(c.clues.get(Clue.BEST_LABEL, 0) > 0.9 for c in candidates):
-            _favour_the_likest(candidates)
+
+
+def _place(candidate: Candidate, pool: Pool) -> Hashable:
+    if candidate.start == NOWHERE:
+        return None
+    view, element = pool.view, candidate.element
+    labelled = label_before(view, candidate.start)
+    label = candidate.label or (labelled and labelled.label)
+    return view.layout.paths[element], view.layout.style(element), label
 
 
 def _by_record(pool: Pool, record_class: RecordClass) -> Iterator[tuple[list[Candidate], bool]]:
@@ -51,13 +66,43 @@ def _by_record(pool: Pool, record_class: RecordClass) -> Iterator[tuple[list[Can
     yield rest, not record_class.has_many(pool.view)
 
 
-def _favour_the_likest(candidates: Sequence[Candidate]) -> None:
-    def likeness(candidate: Candidate) -> float:
-        return max(candidate.clues.get(Clue.LIKE_NAME, 0), 0.8 * candidate.clues.get(Clue.LIKE_KIND, 0))
+def _mark_rivals(pools: Mapping[Field, Pool]) -> None:
+    """One text is seldom the value of two attributes."""
+    claims: dict[int, list[tuple[float, Candidate]]] = defaultdict(list)
+    for field, pool in pools.items():
+        for c in pool.candidates if not field.subject and field.spec.type != "passage" else ():
+            if c.start != NOWHERE:
+                claims[c.end].append((total(c.clues), c))
+    for rivals in claims.values():
+        best, winner = max(rivals, key=lambda claim: claim[0])
+        for own, c in rivals if best > 3 else ():
+            if c.attribute is not winner.attribute and Clue.LIKE_NAME in c.clues and not _is_named(c):
+                c.clues[Clue.LIKE_RIVAL] = ramp(best - own, 0, 1.5)
 
-    best = max(candidates, key=likeness)
-    second = max((likeness(c) for c in candidates if c.value.key != best.value.key), default=0)
-    lead = ramp(likeness(best), 0.35, 0.75) * ramp(likeness(best) - second, -0.15, 0.15)
-    best.clues[Clue.MOST_LIKE] = round(
-        min(lead, ramp(_SUREST - total(best.clues), 0, Clue.MOST_LIKE.adds)), 2
-    )
+
+def _is_named(candidate: Candidate) -> bool:
+    return any(candidate.clues.get(clue, 0) > 0.4 for clue in (Clue.LABEL_WORDS, Clue.HINT_WORDS))
+
+
+def _likeness(candidate: Candidate) -> float:
+    clues = candidate.clues
+    looks = max(clues.get(Clue.LIKE_NAME, 0), 0.8 * clues.get(Clue.LIKE_KIND, 0))
+    doubt = sum(clues.get(clue, 0) for clue in (Clue.LIKE_RIVAL, Clue.RIVAL_LABEL, Clue.IS_LABEL, Clue.FRAME))
+    doubt += clues.get(Clue.ONE_OF_MANY, 0) + clues.get(Clue.SITE_WIDE, 0) + clues.get(Clue.FIGURES, 0)
+    return looks + 0.5 * clues.get(Clue.LABEL_MEANING, 0) - 0.5 * doubt
+
+
+def _favour_the_likest(candidates: Sequence[Candidate], pool: Pool) -> None:
+    if any(total(c.clues) > _SUREST for c in candidates):
+        return
+    best = max(candidates, key=_likeness)
+    if pool.attribute.most > 1:
+        winners = [
+            c for c in candidates if (c.series or _place(c, pool)) == (best.series or _place(best, pool))
+        ]
+    else:
+        winners = [c for c in candidates if c.value.key == best.value.key]
+    second = max((_likeness(c) for c in set(candidates).difference(winners)), default=0)
+    lead = ramp(_likeness(best), 0.25, 0.6) * ramp(_likeness(best) - second, -0.15, 0.15)
+    for c in winners:
+        c.clues[Clue.MOST_LIKE] = round(min(lead, ramp(_SUREST - total(c.clues), 0, Clue.MOST_LIKE.adds)), 2)

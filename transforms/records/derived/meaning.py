@@ -38,7 +38,7 @@ def abbreviates(short: str, words: Words) -> bool:
     if not 2 <= len(short) <= min(len(word) - 2, 4) or short[0] != word[0] or short in FUNCTION_WORDS:
         return False
     is_skeleton = not set(short[1:]) & set("aeiou") and all(letter in letters for letter in short)
-    return is_skeleton or (len(short) > 2 and word.startswith(short))
+    return is_skeleton or word.startswith(short)
 
 
 def ramp(value: float, low: float, high: float) -> float:
@@ -68,8 +68,13 @@ class Meaning:
         return unit(self.vectors(texts).mean(axis=0))
 
 
+def apart(vectors: Floats, topic: Floats) -> Floats:
+    """Without what they have of a topic, since all words of one topic are near each other."""
+    return unit(vectors - np.maximum(vectors @ topic, 0)[..., None] * topic)
+
+
 def unit(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-3)
     return scaled
 
 

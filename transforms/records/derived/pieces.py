@@ -1,5 +1,6 @@
 """Cutting a stretch of a page into values: one, the items of a list, or a passage."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,6 +14,11 @@ from transforms.records.view import NOWHERE, PageView
 _JOINERS = frozenset((",", ";", "/", "&", "and", *BARS))
 _NAME_PARTS = frozenset(
     ("&", "-", "–", ".", "'", "’", "and", "de", "del", "van", "von", "der", "la", "of", "the")
+)
+_STREET_LINE = re.compile(r"^\d.* [^\W\d]{2}|[^\W\d]{3}\.? \d{1,3}[a-z]?$")
+# A town with a postal code of figures before or after it, or one of Britain or Canada.
+_TOWN_LINE = re.compile(
+    r"[^\W\d],? \d{4,6}(?:-\d{4})?$|^\d{4,6} [^\W\d]+$|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b"
 )
 _ITEM_LINES = 4
 _LINES_ABOVE = 8
@@ -40,10 +46,15 @@ def head(view: PageView, start: int, end: int) -> Span:
         for at in range(start + 1, stop - 1)
         if page.tokens[at] == "/" and page.gaps[at] and page.gaps[at + 1]
     ]
-    stop = slashes[0] if len(slashes) > 1 else stop
+    # One slash between two elements parts two ways of saying a thing, such as feet and metres.
+    if len(slashes) > 1 or (slashes and page.gaps[slashes[0]] & page.gaps[slashes[0] + 1] & TAG):
+        stop = slashes[0]
     runs = runs_within(view, start, stop)
     while len(runs) > 1 and _is_aside(view, runs[0], runs[-1]):
         stop = runs.pop()[0]
+    # A remark in brackets of its own element may have a link in it.
+    if page.tokens[stop - 1] == ")":
+        stop = next((first for first, _ in runs[:0:-1] if page.tokens[first] == "("), stop)
     return page.trim(start, stop)
 
 
@@ -51,14 +62,15 @@ def _is_aside(view: PageView, first: Span, last: Span) -> bool:
     page, links = view.page, view.layout.around("a[href]")
     if page.tokens[last[0]] in "([" and page.tokens[last[1] - 1] in ")]":
         return True
-    is_control = links[last[0]] and page.tokens[last[0] - 1] not in _JOINERS
-    return bool(is_control and view.template.share(view, *last) and not view.template.share(view, *first))
+    # One word may be a unit.
+    is_remark = (links[last[0]] or last[1] - last[0] > 2) and page.tokens[last[0] - 1] not in _JOINERS
+    styles = {view.layout.style(page.owners[start]) for start, _ in (first, last)}
+    stands_out = len(styles) > 1 or not view.template.share(view, *first)
+    return bool(is_remark and view.template.share(view, *last) and stands_out)
 
 
 def runs_within(view: PageView, start: int, end: int) -> list[Span]:
-    runs = view.runs
-    inside = runs[max(bisect_right(runs, (start, end)) - 2, 0) : bisect_left(runs, (end, 0))]
-    return [(max(first, start), min(last, end)) for first, last in inside if last > start]
+    return [(max(first, start), min(last, end)) for first, last in view.runs_over(start, end)]
 
 
 def leading_name(page: TokenPage, start: int, end: int) -> Span:
@@ -75,6 +87,40 @@ def leading_name(page: TokenPage, start: int, end: int) -> Span:
         elif page.tokens[at] not in _NAME_PARTS:
             break
     return start, last
+
+
+def without_details(page: TokenPage, start: int, end: int) -> Span:
+    """A person's name, without the number, employer or remark in brackets that follows it."""
+    after = (at for at in range(start + 2, end) if page.tokens[at] in "([<," or page.tokens[at].isdigit())
+    stop = next(after, end)
+    is_name = stop < end and page.tokens[start].istitle() and leading_name(page, start, stop)[1] >= stop - 1
+    return page.trim(start, stop) if is_name else (start, end)
+
+
+def with_town(view: PageView, start: int, end: int) -> Span:
+    """A street's line, with the lines below it in its element up to one that has a postal code."""
+    page, number = view.page, bisect_left(view.lines, (end, 0))
+    if (
+        start == end
+        or not _STREET_LINE.search(page.printed(start, end))
+        or _has_postal_code(page, start, end)
+    ):
+        return start, end
+    holder = page.parents[element] if page.lasts[element := page.container(start, end)] <= end else element
+    for first, last in view.lines[number : number + 2]:
+        if (
+            last > page.lasts[holder]
+            or last - first > 2 * _TITLE_TOKENS
+            or not COLONS.isdisjoint(page.tokens[first:last])
+        ):
+            break
+        if _has_postal_code(page, first, last):
+            return start, last
+    return start, end
+
+
+def _has_postal_code(page: TokenPage, start: int, end: int) -> bool:
+    return start < end and bool(_TOWN_LINE.search(page.printed(start, end)))
 
 
 def items(view: PageView, start: int, end: int, *, only_names: bool = False) -> list[Span]:
@@ -94,7 +140,7 @@ def items(view: PageView, start: int, end: int, *, only_names: bool = False) -> 
         token = page.tokens[at] if at < end else ","
         depth += (token == "(") - (token == ")")
         parts = token in _JOINERS and (
-            token not in "&/" or page.gaps[at] & TAG or (token == "&" and is_series)
+            token not in "&/" or page.gaps[at] & TAG or (is_series if token == "&" else page.gaps[at])
         )
         if at == end or (parts and depth <= 0 and not (links[at] and links[at] == links[at - 1])):
             if first < at:
@@ -219,6 +265,16 @@ def section(view: PageView, start: int, end: int) -> Span:
     )
     outside = view.layout.around("footer, nav, aside, button")
     stop = next((at for at in range(first, stop) if outside[at] and not outside[start]), stop)
+    if level == 6:
+        alike = view.layout.paths[page.owners[start]], view.layout.style(page.owners[start])
+        is_styled = page.owners[start] != page.owners[first] and page.tags[page.owners[start]] != "p"
+        for begin, last in runs_within(view, first + 1, stop) if is_styled else ():
+            owner = page.owners[begin]
+            if (
+                view.layout.paths[owner],
+                view.layout.style(owner),
+            ) == alike and last - begin <= _TITLE_TOKENS:
+                stop = min(stop, begin) if page.gaps[begin] & page.gaps[last] & LINE else stop
     if level == 6 and page.tokens[end - 1] in COLONS and page.lines[first] == page.lines[start]:
         edge = view.edge(first, LINE, 1, stop - first)
         stop = stop if edge == NOWHERE else edge

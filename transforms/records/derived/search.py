@@ -2,21 +2,30 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 from transforms.records.attributes import Candidate, Pool
 from transforms.records.conditions.base import spans_of_type
 from transforms.records.derived import links, pieces
 from transforms.records.derived.clues import Clue, Clues, total
 from transforms.records.derived.fields import NO_MATCH, Field, Match
-from transforms.records.derived.labels import HEADINGS, Labelled, Tie, find_labels, words_beside
+from transforms.records.derived.labels import (
+    BARS,
+    HEADINGS,
+    Labelled,
+    Tie,
+    find_labels,
+    split_at,
+    words_beside,
+)
 from transforms.records.derived.meaning import ramp
+from transforms.records.derived.prose import names_in_prose
 from transforms.records.derived.site import Matches, SiteWording
 from transforms.records.derived.subject import Subject
 from transforms.records.markup import Stated
-from transforms.records.page import Span
+from transforms.records.page import LINE, Span
 from transforms.records.view import NOWHERE, Mention
 
 _HINTED_TOKENS = 60
@@ -27,6 +36,8 @@ _LINES_TRIED = 40
 _PASSAGE_TOKENS = 25
 _PARAGRAPH_TOKENS = 18
 _TYPED_READ = 40
+_NAMES_READ = 40
+_RANGE_MARKS = ("-", "–", "—", "to", "until", "till", "through")
 STRUCK = "del, s, strike, [style*=line-through], [class*=strike i]"
 
 
@@ -60,7 +71,7 @@ class Search:
             if (matches := self.wording.label(labelled.label)) and matches[self.number].strength:
                 for place in self._values_after(labelled):
                     if candidate := self._note_label(place, matches, labelled.tie):
-                        candidate.series = labelled.at
+                        candidate.series, candidate.label = labelled.at, labelled.label
         self._find_hinted()
         if self.field.spec.type == "passage":
             self._find_passages()
@@ -71,12 +82,28 @@ class Search:
 
     @cached_property
     def _typed(self) -> list[Span]:
-        return sorted(spans_of_type(self._view, self.pool.attribute.reader, self.field.written_as))
+        spans = sorted(spans_of_type(self._view, self.pool.attribute.reader, self.field.written_as))
+        if not self.field.ends_range:
+            return spans
+        tokens = self._page.tokens
+        ranges = {
+            a: b for a, b in pairwise(spans) if b[0] - a[1] == 1 and tokens[a[1]].lower() in _RANGE_MARKS
+        }
+        for span in ranges.values():
+            self.note(span, {Clue.ENDS_RANGE: 1.0})
+        return [span for span in spans if span not in ranges]
 
     def _values_after(self, labelled: Labelled) -> Iterable[Span | Mention]:
         start, end = labelled.start, labelled.end
         if self.field.spec.type == "passage":
             return [(start, end)] if end - start > 3 and labelled.tie is Tie.FIRM else []
+        # A title above a long list is not the label of its first item.
+        is_list = self._page.lines[end - 1] - self._page.lines[start] > 1 and labelled.tie in (
+            Tie.BARE,
+            Tie.FIXED,
+        )
+        if is_list and self.is_text and not self.field.many and self._fit(labelled).words < 0.4:
+            return []
         if labelled.tie is Tie.BY and self.is_text:
             if self.field.many:
                 return pieces.items(self._view, start, end, only_names=True)
@@ -92,7 +119,23 @@ class Search:
             struck = view.layout.around(STRUCK)
             if typed := [span for span in typed if not struck[span[0]]] or typed:
                 return typed if field.many else typed[:1]
-        return pieces.items(view, start, end) if field.many else [pieces.head(view, start, end)]
+            # The label was a part of the value, as a month is.
+            if (at := bisect_left(self._typed, (start, 0))) and self._typed[at - 1][1] > start:
+                return []
+            # A count in brackets, as in a shop's filters, is no amount.
+            if self._page.tokens[start].isalpha() and "(" in self._page.tokens[start : start + 3]:
+                return []
+        if field.many:
+            return pieces.items(view, start, end)
+        first = self._whole_address(pieces.head(view, start, end))
+        return [
+            pieces.without_details(self._page, *first)
+            if field.asks_person > max(0.3, *field.kinds[1:])
+            else first
+        ]
+
+    def _whole_address(self, line: Span) -> Span:
+        return pieces.with_town(self._view, *line) if self.field.asks_whole_address else line
 
     def _addresses_in(self, start: int, end: int) -> Iterator[Mention]:
         page, layout = self._page, self._view.layout
@@ -111,14 +154,18 @@ class Search:
     def _note_label(
         self, place: Span | Mention, matches: Matches, tie: Tie, trust: float = 1.0
     ) -> Candidate | None:
-        match, rival = matches[self.number], max(each.strength for each in matches)
+        match = matches[self.number]
         if tie is Tie.BARE:
             # Any word may stand next to any other, so the meaning has to be close.
             match = Match(0.9 * match.words**2, 0.9 * ramp(match.meaning, 0.45, 1))
-        if self.field.subject and self.field.subject < 1 and self._is_a_detail(place):
+        elif tie is Tie.FIXED:
+            match = Match(0.9 * match.words, 0.9 * ramp(match.meaning, 0.15, 1))
+        if 0 < self.field.subject < 1 and self.subject.place and self._is_a_detail(place):
             trust *= 0.4
         clues = {Clue.LABEL_WORDS: trust * match.words, Clue.LABEL_MEANING: trust * match.meaning}
-        if rival > matches[self.number].strength + 0.1:
+        # Between two texts that a label only resembles, the values' looks decide.
+        margin = 0.45 if self.field.goes_by_looks and not any(each.words for each in matches) else 0.1
+        if self._rival(matches) > matches[self.number].strength + margin:
             if self.is_text:
                 return None
             # Such as the date in "Publisher: Penguin (May 2010)".
@@ -241,7 +288,7 @@ class Search:
         view = self._view
         for title, span in pieces.passage_titles(view):
             if (matches := self.wording.label(title)) and matches[self.number].strength:
-                self._note_label(pieces.section(view, *span), matches, Tie.FIRM, 0.9)
+                self._note_label(self._before_rivals(*pieces.section(view, *span)), matches, Tie.FIRM, 0.9)
         words: Counter[int] = Counter()
         blocks: dict[int, list[Span]] = {}
         for start, end in view.lines:
@@ -253,6 +300,41 @@ class Search:
                     blocks.setdefault(holder, []).append((start, end))
         for holder, _ in words.most_common(1) if max(self.label_strengths.values(), default=0) < 0.8 else ():
             self.note((blocks[holder][0][0], blocks[holder][-1][1]), {Clue.LONG_TEXT: 1.0})
+
+    def _before_rivals(self, start: int, end: int) -> Span:
+        """A passage ends where a line opens with another attribute's label."""
+        openings = (e for e in find_labels(self._view) if e.tie is Tie.FIRM and start < e.at[0] < end)
+        rivals = (e.at[0] for e in openings if self._page.gaps[e.at[0]] & LINE and self.is_rivals(e.label))
+        return start, min(rivals, default=end)
+
+    def is_rivals(self, label: str) -> bool:
+        return self._rival(self.wording.label(label)) > 0.7
+
+    def _rival(self, matches: Matches) -> float:
+        """How well a label fits another attribute that has no far better one on this page."""
+        best = self.wording.best_on(self._view)
+        others = ((m, best[number]) for number, m in enumerate(matches) if number != self.number)
+        return max((m.strength for m, own in others if m.words or m.strength > own - 0.5), default=0.0)
+
+    def find_in_prose(self) -> None:
+        """For a text that nothing else announces, a name that the words beside it do."""
+        if not (self.is_text and self.field.meaning) or self.field.subject == 1 or self._has_strong_candidate:
+            return
+        for labelled in islice(
+            (e for e in names_in_prose(self._view) if not self._is_framed(e)), _NAMES_READ
+        ):
+            if (matches := self.wording.beside(labelled.label)) and matches[self.number].meaning > 0.3:
+                self._note_label((labelled.start, labelled.end), matches, Tie.BARE)
+
+    def _is_framed(self, labelled: Labelled) -> bool:
+        return self.subject.is_frame(self._page.owners[labelled.start])
+
+    @property
+    def _has_strong_candidate(self) -> bool:
+        return any(
+            total(c.clues) >= 5 and not self._view.template.share(self._view, c.start, c.end)
+            for c in self.pool.candidates
+        )
 
     def find_subject(self) -> None:
         """On a page that is about one record."""
@@ -274,41 +356,55 @@ class Search:
         at = bisect_left(view.runs, (place[1], 0)) if place else 0
         beside = (*view.runs[at : at + 4 * _NEIGHBOURS], *view.runs[max(at - 4, 0) : max(at - 1, 0)])
         spans = list(islice(filter(self._may_be_a_value, beside), _NEIGHBOURS))
-        if max((total(c.clues) for c in self.pool.candidates), default=0) < 5:
+        if not self._has_strong_candidate:
             linked = view.layout.around("a[href]")
             lines = (line for line in view.lines if not linked[line[0]] and self._may_be_a_value(line))
             spans += view.once("short lines", lambda: list(islice(lines, _LINES_TRIED)))
-        for start, end in spans:
-            if not place or end <= place[0] or start >= place[1]:
-                self.note((start, end), {})
+            self._find_under_other_labels()
+        outside = (span for span in spans if not place or span[1] <= place[0] or span[0] >= place[1])
+        parts = {
+            part: self._whole_address(part) for span in outside for part in split_at(self._page, *span, BARS)
+        }
+        joined = {at for part, whole in parts.items() for at in range(part[1], whole[1])}
+        for whole in (whole for whole in parts.values() if whole[0] not in joined):
+            self.note(whole, {})
         if place and with_subject:
             self.note(place, {})
 
-    def find_in_cards(self, cards: Sequence[int], taken: set[int]) -> None:
-        page = self._page
-        for card in cards if self._goes_by_looks else ():
-            runs = pieces.runs_within(self._view, page.firsts[card], page.lasts[card])
-            for run in islice(
-                (r for r in runs if r[0] not in taken and self._may_be_a_value(r)), _CARD_PIECES
-            ):
-                self.note(run, {Clue.NEAR_SUBJECT: 0.8})
+    def _find_under_other_labels(self) -> None:
+        """A site may have a word of its own for the attribute, and then its values have to show it."""
+        sure = (each for each in find_labels(self._view) if each.tie in (Tie.FIRM, Tie.FIXED))
+        for labelled in islice(
+            (e for e in sure if self._may_be_a_value((e.start, e.start + 1))), _LINES_TRIED
+        ):
+            for place in islice(self._values_after(labelled), _LINES_TRIED):
+                if (candidate := self.note(place, {})) and not candidate.label:
+                    candidate.series, candidate.label = labelled.at, labelled.label
+
+    def find_in_cards(self, pieces_of_cards: Iterable[Iterable[Span]]) -> None:
+        for own in pieces_of_cards if self._goes_by_looks else ():
+            for piece in islice(filter(self._is_short_text, own), _CARD_PIECES):
+                self.note(piece, {Clue.NEAR_SUBJECT: 0.8})
 
     @property
     def _goes_by_looks(self) -> bool:
-        return bool(self.field.meaning and self._page.tree) and self.is_text and not self.field.subject
+        return bool(self._page.tree) and self.field.goes_by_looks
 
     def _may_be_a_value(self, span: Span) -> bool:
+        return self._view.template.share(self._view, *span) < 1 and self._is_short_text(span)
+
+    def _is_short_text(self, span: Span) -> bool:
         start, end = span
         labelled = self.labels_by_place.get(start)
         return (
             end - start <= _NEIGHBOUR_TOKENS
             and (not labelled or labelled.tie is Tie.BARE)
-            and any(map(str.isalpha, self._page.tokens[start:end]))
+            and self._page.tokens[end - 1] != "?"
+            and any(map(str.isalnum, self._page.tokens[start:end]))
             and not (
                 end - start > 5
                 and (self._page.tokens[start].islower() or self._page.tokens[end - 1] in ".!?")
             )
-            and self._view.template.share(self._view, start, end) < 1
             and not self.subject.is_frame(self._page.owners[start])
             and not self._view.layout.around("button")[start]
         )

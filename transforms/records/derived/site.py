@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
-from transforms.records.derived.fields import NO_MATCH, SUBJECT_WORDS, Field, Match
+from transforms.records.derived.fields import NO_MATCH, SUBJECT_KEYS, Field, Match
 from transforms.records.derived.labels import find_labels
 from transforms.records.derived.meaning import stems_of, words_of
 from transforms.records.derived.pieces import find_series, passage_titles
@@ -66,6 +66,18 @@ class SiteWording:
     def _label(self, text: str) -> Matches:
         return self._read[text] if text in self._read else self._match([text], read=False)[text]
 
+    def best_on(self, view: PageView) -> list[float]:
+        """For each attribute, the strength of its best label on a page. The subject needs none."""
+
+        def find() -> list[float]:
+            found = [*filter(None, map(self.label, {each.label for each in find_labels(view)}))]
+            return [
+                max([2.0 * bool(field.subject), *(matches[number].strength for matches in found)])
+                for number, field in enumerate(self._fields)
+            ]
+
+        return view.once(("best labels", *self._fields), find)
+
     def beside(self, text: str) -> Matches:
         """For the few words before an amount or a date, which are not worth reading for every page."""
         if text not in self._read and self._asides_left:
@@ -83,7 +95,7 @@ class SiteWording:
             stems = stems_of(name)
             own = field.stems
             if field.subject and not set(own) <= set(stems):
-                own = next((each for each in map(stems_of, SUBJECT_WORDS) if each == stems[-1:]), own)
+                own = next((each for each in map(stems_of, SUBJECT_KEYS) if each == stems[-1:]), own)
             if set(own) <= set(stems) or "".join(own) in stems:
                 after = stems[max(at for at, stem in enumerate(stems) if stem in (*own, "".join(own))) + 1 :]
                 words = 1.0 if _FILLERS.issuperset(after) else 0.0 if after[-1] in _OF_A_LABEL else 0.4

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from transforms.records.derived.clues import Clue, Clues
-from transforms.records.derived.fields import SUBJECT_WORDS, Field, Match
+from transforms.records.derived.fields import SUBJECT_KEYS, Field, Match
 from transforms.records.derived.meaning import stems_of, words_of
+from transforms.records.derived.subject import Subject
 from transforms.records.markup import MAX_ITEMS, Item, Markup, Stated
 from transforms.records.view import PageView
 
@@ -33,12 +34,19 @@ def keys_of(view: PageView) -> set[str]:
     return {*map(_wording, spelt), *map(_meta_wording, markup.meta)}
 
 
+def _is_about(view: PageView, item: Item, subject: Subject) -> bool:
+    names = (
+        each.text for key in SUBJECT_KEYS for each in islice(view.markup.stated(item, key, -1, "text"), 1)
+    )
+    return any(map(subject.is_called, names))
+
+
 class StatedValues:
     def __init__(self, fields: Sequence[Field], match: Callable[[str], Sequence[Match]]) -> None:
         self._fields, self._match = fields, match
         self._of_class: dict[frozenset[str], float] = {}
 
-    def find(self, view: PageView) -> Iterator[tuple[int, Stated, Clues]]:
+    def find(self, view: PageView, subject: Subject) -> Iterator[tuple[int, Stated, Clues]]:
         """Each with the number of its attribute."""
         markup = view.markup
         for name, texts in markup.meta.items():
@@ -53,7 +61,11 @@ class StatedValues:
         for at, (types, item) in enumerate(every):
             if id(item) in parts or (types and types <= _FURNITURE):
                 continue
-            found = list(self._of_item(markup, item, at, of_class := self._is_of_class(types), parts))
+            # A site may give the record another type than its class, as a shop does a book.
+            of_class = self._is_of_class(types) or 0.7 * (
+                at < len(markup.items) and _is_about(view, item, subject)
+            )
+            found = list(self._of_item(markup, item, at, of_class, parts))
             # A script's JSON holds much else, so one key alone says little.
             is_sure = at < len(markup.items) or of_class or len({number for number, _, _ in found}) > 1
             trust = 1.0 if is_sure else 0.55
@@ -88,11 +100,11 @@ class StatedValues:
         matches = self._match(key)
         best = max((match.strength for match in matches), default=0)
         for number, field in enumerate(self._fields):
-            if (field.subject and key in SUBJECT_WORDS) or (
+            if (field.subject and key in SUBJECT_KEYS) or (
                 field.spec.type == "url" and key == "url" and field.is_own_link
             ):
                 yield number, Match(1.0, 1.0)
-            elif matches and matches[number].strength == best > 0.6 and key not in SUBJECT_WORDS:
+            elif matches and matches[number].strength == best > 0.6 and key not in SUBJECT_KEYS:
                 yield number, matches[number]
 
     def _is_of_class(self, types: frozenset[str]) -> float:
@@ -103,6 +115,5 @@ class StatedValues:
             if not near and field.meaning and len(self._of_class) < _ITEMS_READ and any(types):
                 vectors = field.meaning.vectors([field.class_phrase, *sorted(filter(None, types))])
                 near = 0.7 * bool((vectors[1:] @ vectors[0]).max() > 0.45)
-            # A shop calls a book or a camera a product.
-            self._of_class[types] = near or 0.7 * ("product" in types)
+            self._of_class[types] = near
         return self._of_class[types]

@@ -38,7 +38,7 @@ def site_names(template: Template) -> set[str]:
 class Subject:
     def __init__(self, view: PageView, shared_names: set[str]) -> None:
         self._view, self._shared_names = view, shared_names
-        self._frames: dict[int, bool] = {-1: False, 0: False}
+        self._frames: dict[int, bool] = {}
         meta = view.markup.meta
         self._own_names = [squeezed(name) for name in meta.get("og:site_name", ())]
         social = [_TITLE_BREAK.split(title[:1_000]) for title in meta.get("og:title", ())[:1]]
@@ -67,12 +67,20 @@ class Subject:
         key = squeezed(text)
         return len(key) > 2 and any(key in squeezed(title) for title in self.titles)
 
+    def is_called(self, text: str) -> bool:
+        """Whether the text is most of the subject, and no mere part such as a maker's name."""
+        key, printed = squeezed(text), [self._view.page.printed(*self.place)] if self.place else []
+        return any(
+            key in whole and 2 * len(key) > len(whole) for whole in map(squeezed, (*printed, self.title))
+        )
+
     @cached_property
     def spans(self) -> dict[Span, Clues]:
         """The texts that may be the subject."""
         view, page, found = self._view, self._view.page, dict[Span, Clues]()
-        mains = sum(level == 1 for *_, level in headings(view))
-        for start, end, level in headings(view):
+        own = [each for each in headings(view) if not self._is_banner(*each[:2])]
+        mains = sum(level == 1 for *_, level in own)
+        for start, end, level in own:
             whole = (
                 head(view, start, end) if page.lines[start] == page.lines[end - 1] else page.trim(start, end)
             )
@@ -87,6 +95,10 @@ class Subject:
             if span not in found and (clues := self._in_title(*span)):
                 found[span] = clues
         return {span: clues for span, clues in found.items() if not self._is_site(page.printed(*span))}
+
+    def _is_banner(self, start: int, end: int) -> bool:
+        view = self._view
+        return view.template.share(view, start, end) == 1 or self._is_site(view.page.printed(start, end))
 
     def _like_the_title(self) -> Iterator[Span]:
         tokens, openings = self._view.page.tokens, {word for words in self._title_words for word in words[:3]}
@@ -127,7 +139,9 @@ class Subject:
         if not self.place:
             return 0.3
         after, before = position - self.place[1], self.place[0] - position
-        return 1 - ramp(after, 10, 250) if before <= 0 else 0.7 * (1 - ramp(before, 5, 80))
+        return (
+            1 - ramp(after, 10, 250) if before <= 0 else max(0.7 * (1 - ramp(before, 5, 80)), 1 - before / 20)
+        )
 
     @cached_property
     def content_tokens(self) -> int:
@@ -138,18 +152,14 @@ class Subject:
 
     def is_frame(self, element: int) -> bool:
         """Whether it lies in a menu or the like. One that holds the subject or half the page is none."""
-        page, passed = self._view.page, []
-        while element not in self._frames:
-            passed.append(element)
-            element = page.parents[element]
-        framed = self._frames[element]
-        for each in reversed(passed):
-            if not framed and (page.tags[each] in _FRAME_TAGS or _names_frame(self._view.layout.hint(each))):
-                first, last = page.firsts[each], page.lasts[each]
-                holds_subject = self.place and first <= self.place[0] < last
-                framed = not holds_subject and (last - first < len(page.tokens) / 2 or bool(self.place))
-            self._frames[each] = framed
-        return framed
+        return self._view.page.within(element, self._frames_the_page, self._frames)
+
+    def _frames_the_page(self, element: int) -> bool:
+        page = self._view.page
+        if page.tags[element] not in _FRAME_TAGS and not _names_frame(self._view.layout.hint(element)):
+            return False
+        first, last = page.firsts[element], page.lasts[element]
+        return not first <= self.place[0] < last if self.place else last - first < len(page.tokens) / 2
 
 
 @lru_cache(maxsize=20_000)

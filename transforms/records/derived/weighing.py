@@ -1,11 +1,13 @@
 """What the place of each candidate says of it, and its other mentions."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Container, Hashable
+from itertools import pairwise
 
 from transforms.records.attributes import Candidate
 from transforms.records.derived.clues import Clue, Clues, total
-from transforms.records.derived.labels import COLONS, Tie, find_labels, words_beside
+from transforms.records.derived.labels import COLONS, Tie, label_before, words_beside
 from transforms.records.derived.meaning import ramp
 from transforms.records.derived.search import STRUCK, Search
 from transforms.records.page import LINE, TAG
@@ -14,6 +16,7 @@ from transforms.records.view import NOWHERE
 _LINE_TOKENS = 25
 # What every one of several like elements has, so that it singles none out.
 _SHARED = frozenset((Clue.TYPED, Clue.HINT_WORDS, Clue.HINT_MEANING, Clue.HEADING, Clue.MAIN_HEADING))
+_OF_THE_SITE = {Clue.FRAME, Clue.SITE_WIDE}
 _FORMER = re.compile(
     r"(?i)(?<![a-z])(?:was|old|rrp|list ?price|regular|original|former|sav(?:e|ings?))(?![a-z])"
 )
@@ -24,24 +27,68 @@ class Weighing:
         self._search, self._field, self._subject = search, search.field, search.subject
         self._view, self._page = search.pool.view, search.pool.view.page
 
-    def weigh(self, *, in_list: bool, type_suffices: bool) -> None:
+    def weigh(self, *, in_list: bool, type_suffices: bool, cards: Container[Candidate] | None) -> None:
+        """`cards` has the candidates that lie in one, on a page that has cards."""
         printed = [c for c in self._search.pool.candidates if c.start != NOWHERE]
-        best = max(self._search.label_strengths.values(), default=0)
-        for candidate, strength in self._search.label_strengths.items():
+        repeated = set() if in_list else self._under_repeated_labels()
+        for candidate in printed:
+            self._weigh_place(candidate, in_list and (cards is None or candidate in cards))
+        strengths = {
+            c: strength * (0.4 if c in repeated else 1) * (0.1 if c.clues.keys() >= _OF_THE_SITE else 1)
+            for c, strength in self._search.label_strengths.items()
+        }
+        best = max(strengths.values(), default=0)
+        for candidate, strength in strengths.items():
             candidate.clues[Clue.BEST_LABEL] = round(
                 ramp(strength, 0.05, 0.4) * ramp(strength / best, 0.7, 0.98), 2
             )
-        for candidate in printed:
-            self._weigh_place(candidate, in_list)
         typed = [c for c in printed if Clue.TYPED in c.clues]
+        if self._field.written_as == "price" and type_suffices and not _FORMER.search(self._field.phrase):
+            self._mark_reduced(sorted(typed, key=lambda c: c.start))
         is_alone = len({c.value.key for c in typed if Clue.FRAME not in c.clues}) < 2
-        for candidate in typed if type_suffices else ():
+        for candidate in (c for c in typed if type_suffices and (cards is None or c in cards)):
             candidate.clues[Clue.TYPE_SUFFICES] = (
                 1.0 if in_list else 0.4 * (is_alone + self._field.is_its_type)
             )
         if not in_list:
             self._weigh_on_the_page(printed, typed)
+        for candidate in repeated:
+            candidate.clues[Clue.ONE_OF_MANY] = 1.0
         self._weigh_mentions()
+
+    def _under_repeated_labels(self) -> set[Candidate]:
+        """A label that announces one value after another is about other things than the page's subject."""
+        paths, groups = self._view.layout.paths, defaultdict[tuple[str, int], list[Candidate]](list)
+        for c in self._search.label_strengths:
+            groups[c.label, paths[c.element]] += [c] * bool(c.label)
+        return {
+            candidate
+            for group in groups.values()
+            if len({c.series if self._field.many else c.value.key for c in group}) > 2
+            for candidate in group
+        }
+
+    def _mark_reduced(self, prices: list[Candidate]) -> None:
+        """Of two prices side by side the higher is the former one, which only a style sheet may show."""
+        for one, other in pairwise(prices):
+            lower, higher = sorted((one, other), key=lambda c: c.value.number or 0)
+            if (
+                0.3 < (lower.value.number or 0) / (higher.value.number or 1) < 1
+                and self._are_side_by_side(one, other)
+                and higher not in self._search.label_strengths
+                and Clue.FORMER not in lower.clues
+                and not self._view.styles.hides(lower.element)
+            ):
+                higher.clues[Clue.FORMER] = 1.0
+
+    def _are_side_by_side(self, one: Candidate, other: Candidate) -> bool:
+        """Styled differently within a small element, with at most a word such as "Now" between them."""
+        page, between = self._page, self._page.tokens[one.end : other.start]
+        if len(between) > 1 or not all(map(str.istitle, between)) or one.value.unit != other.value.unit:
+            return False
+        shared = page.container(one.start, other.end)
+        styles = {(page.tags[c.element], self._view.layout.style(c.element)) for c in (one, other)}
+        return len(styles) > 1 and shared > 0 and page.lasts[shared] - page.firsts[shared] < _LINE_TOKENS
 
     def _weigh_place(self, candidate: Candidate, in_list: bool) -> None:
         view, clues, start = self._view, candidate.clues, candidate.start
@@ -52,8 +99,10 @@ class Weighing:
         is_plain = in_list and Clue.TYPED in clues
         if not is_plain:
             # A site may have one author, and then says so.
-            doubt = max(1 - max(strength, hinted / 2), 0.3)
-            found[Clue.SITE_WIDE] = view.template.share(view, start, candidate.end) * doubt
+            doubt = max(1 - max(ramp(strength, 0.4, 1.2), hinted / 2), 0.3)
+            # In a long list, any value of a few is on every page.
+            if not (in_list and view.cards):
+                found[Clue.SITE_WIDE] = view.template.share(view, start, candidate.end) * doubt
             found[Clue.FRAME] = self._subject.is_frame(candidate.element)
         if not in_list and (self._field.subject or self._field.written_as == "price"):
             found[Clue.LINKED] = bool(view.layout.around("a[href]")[start])
@@ -63,7 +112,7 @@ class Weighing:
                 view.edge(start, LINE, 1, _LINE_TOKENS),
             )
             found[Clue.SENTENCE] = 0.6 * (NOWHERE in edges)
-        label = self._label_of(start)
+        label = labelled.label if (labelled := label_before(view, start)) else None
         if self._field.written_as == "price" and not _FORMER.search(self._field.phrase):
             said = " ".join(
                 [
@@ -74,20 +123,16 @@ class Weighing:
             )
             found[Clue.FORMER] = bool(view.layout.around(STRUCK)[start] or _FORMER.search(said))
         if label and not self._field.subject and strength < 0.15:
-            if any(
-                match.strength > 0.7
-                for n, match in enumerate(self._search.wording.label(label))
-                if n != self._search.number
-            ):
+            if self._search.is_rivals(label):
                 found[Clue.RIVAL_LABEL] = 1.0 if self._search.is_text else 0.6
             elif not is_plain:
-                found[Clue.OTHER_LABEL] = (1.0 if self._search.is_text else 0.4) * (1 - hinted)
+                found[Clue.OTHER_LABEL] = 1 - hinted
         clues.update((clue, round(float(degree), 2)) for clue, degree in found.items() if degree)
 
     def _clues_of_text(self, candidate: Candidate) -> Clues:
         page, field, text = self._page, self._field, candidate.text
         opening = self._search.labels_by_place.get(candidate.start)
-        opens_with_label = opening and opening.tie is not Tie.BARE and page.gaps[opening.at[1]] & TAG
+        opens_with_label = opening and opening.tie in (Tie.FIRM, Tie.BY) and page.gaps[opening.at[1]] & TAG
         is_label = (
             (opens_with_label and not field.subject and candidate not in self._search.label_strengths)
             or (len(text) < 60 and field.by_words(text.lower()) == 1)
@@ -97,25 +142,27 @@ class Weighing:
             0 if field.subject else ramp(text.count(" "), 20 if field.many else 8, 40 if field.many else 25)
         )
         is_remark = text[0].islower() and text[-1] in ".!?" and text.count(" ") > 3 and not field.many
-        return {Clue.IS_LABEL: float(is_label), Clue.SENTENCE: max(is_long, is_remark)}
-
-    def _label_of(self, position: int) -> str | None:
-        """The firm label whose value begins at most a few tokens before."""
-        firm = self._view.once(
-            "firm labels",
-            lambda: {
-                at: each.label
-                for each in reversed(find_labels(self._view))
-                if each.tie is not Tie.BARE
-                for at in range(each.start, min(each.end, each.start + 4))
-            },
-        )
-        return firm.get(position)
+        is_remark = is_remark or (text.endswith(("...", "…")) and not field.subject)
+        figures = sum(map(str.isdigit, text)) / max(sum(map(str.isalnum, text)), 1)
+        return {
+            Clue.IS_LABEL: float(is_label),
+            Clue.SENTENCE: max(is_long, is_remark),
+            Clue.FIGURES: max(
+                field.asks_name * ramp(figures, 0.3, 0.5), max(field.kinds[2:4]) * ramp(figures, 0.65, 0.8)
+            )
+            * (not field.subject and candidate.clues.get(Clue.LABEL_WORDS, 0) < 0.7),
+        }
 
     def _weigh_on_the_page(self, printed: list[Candidate], typed: list[Candidate]) -> None:
-        subject, paths = self._subject, self._view.layout.paths
+        subject, layout = self._subject, self._view.layout
         unlabelled = [c for c in printed if c not in self._search.label_strengths or Clue.TYPED in c.clues]
-        alike = Counter(path for path, _ in {(paths[c.element], c.value.key) for c in unlabelled})
+
+        def place(c: Candidate) -> Hashable:
+            around = (layout.style(each) for each in self._page.ancestors(c.element, 2))
+            return layout.paths[c.element], layout.ordinals[c.element], *around
+
+        alike = Counter(path for path, _ in {(layout.paths[c.element], c.value.key) for c in unlabelled})
+        twins = Counter(key for key, _ in {(place(c), c.element) for c in unlabelled})
         for candidate in printed:
             clues = candidate.clues
             if not self._field.subject:
@@ -124,17 +171,29 @@ class Weighing:
                 )
                 if (
                     self._search.is_text
+                    and not candidate.text.isdigit()
                     and subject.place != (candidate.start, candidate.end)
                     and subject.names(candidate.text)
                 ):
                     clues[Clue.NAMED_IN_TITLE] = 1.0
             if not self._field.many and self._search.label_strengths.get(candidate, 0) < 1.5:
-                clues[Clue.ONE_OF_MANY] = ramp(alike[paths[candidate.element]], 2, 5) * (
-                    0.25 + 0.75 * bool(clues.keys() & _SHARED)
+                # Items of one list may be different attributes. Like items of like boxes are not.
+                is_row = label_before(self._view, candidate.start) and Clue.TYPED not in clues
+                has_twins = twins[place(candidate)] > 2
+                degree = 1.0 if clues.keys() & _SHARED else 0.0 if is_row else 0.6 if has_twins else 0.2
+                if not has_twins and clues.get(Clue.NEAR_SUBJECT, 0) > 0.9:
+                    degree = min(degree, 0.2)
+                clues[Clue.ONE_OF_MANY] = round(
+                    ramp(alike[layout.paths[candidate.element]], 2, 5) * degree, 2
                 )
-        below = (c for c in typed if c.start >= (subject.place or (0, 0))[1] and Clue.FORMER not in c.clues)
-        if first := min((c for c in below if Clue.FRAME not in c.clues), key=lambda c: c.start, default=None):
+        start, end = subject.place or (0, 0)
+        current = (c for c in typed if not c.clues.keys() & {Clue.FORMER, Clue.FRAME, Clue.SITE_WIDE})
+        # What stands above the subject has to be much nearer than what stands below it.
+        if first := min(current, key=lambda c: max(c.start - end, 5 * (start - c.end)), default=None):
             first.clues[Clue.FIRST] = 1.0
+            # The number in every page's footer is the record's only if the page has none of its own.
+            for candidate in (c for c in typed if c.clues.keys() >= _OF_THE_SITE):
+                candidate.clues[Clue.SITE_WIDE] = 1.0
 
     def _weigh_mentions(self) -> None:
         """Markup speaks for a value wherever it is printed, and one mention a little for another."""

@@ -1,0 +1,151 @@
+"""Whether a page is about one record or lists several, and what names each."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from transforms.records.classes import RecordClass
+from transforms.records.derived.cards import find_cards, leading_texts, other_texts, outermost
+from transforms.records.derived.clues import Clue, total
+from transforms.records.derived.pieces import headings
+from transforms.records.derived.search import Search
+from transforms.records.derived.subject import Subject
+from transforms.records.page import Span
+from transforms.records.view import NOWHERE, PageView
+
+Groups = Sequence[Sequence[int]]
+
+_CLOSE_TOKENS = 30
+_LEAST_ENTRIES = 8
+_MARKED = "a[href], h2, h3, h4, h5, h6, tr"
+
+
+def find_records(record_class: RecordClass, searches: Sequence[Search], active: Sequence[Search]) -> None:
+    """Note in the view whether it is a list, and its cards. Propose what names each record."""
+    view, subject, per_page = searches[0].pool.view, searches[0].subject, record_class.spec.per_page
+    naming = next((search for search in active if search.field.subject), None)
+    others = [
+        s for s in searches if s is not naming and s.field.spec.type != "image" and not s.field.is_own_link
+    ]
+    # With neither a name nor a text, records are such things as addresses, which stand anywhere.
+    if not naming and all(search.field.written_as != "text" for search in searches):
+        view.lists.update([record_class.name] * (per_page == "auto"))
+        return
+    values = [] if per_page == "one" else [s.likely_spans() for s in others if not s.field.many]
+    groups = find_cards(view, values) if view.page.tree else []
+    may_list = not _states_subject(naming, others)
+    is_list = may_list and _is_list(view, groups, subject, others, 0.15)
+    # Records may show nothing but their names.
+    for find_names in (_linked_headings, _entries) if per_page != "one" and naming and not is_list else ():
+        if not any(len(cards) > 2 for cards in groups) and not _has_own_values(others):
+            named = find_cards(view, [find_names(view, subject)])
+            least_share = 0.5 if others or find_names is _entries else 0.15
+            is_list = may_list and _is_list(view, named, subject, others, least_share)
+            if is_list or (per_page == "many" and named):
+                groups = named
+                break
+    if naming and not is_list:
+        naming.find_subject()
+    is_list_in_markup = (may_list or not subject.place) and _states_several(naming, others)
+    if per_page == "one" or (per_page == "auto" and not is_list and not is_list_in_markup):
+        return
+    view.lists.add(record_class.name)
+    taken = {position for spans in values for start, end in spans for position in range(start, end)}
+    cards = outermost(view, groups) if naming or is_list else []
+    for span in leading_texts(view, cards, taken) if naming else ():
+        assert naming
+        naming.note(span, {Clue.LEADS_RECORD: naming.field.subject})
+        taken.update(range(*span))
+    if len(active) == len(searches):
+        view.cards[record_class.name] = cards
+        texts = other_texts(view, cards, taken) if any(s.field.goes_by_looks for s in others) else []
+        for search in others:
+            search.find_in_cards(texts)
+
+
+def _stated_items(naming: Search, others: Sequence[Search]) -> set[int]:
+    """The things in markup that have a name and another attribute."""
+    named, *rest = (
+        {c.item for c in search.pool.candidates if c.item != NOWHERE and total(c.clues) > 5}
+        for search in (naming, *others)
+    )
+    return named & set().union(*rest)
+
+
+def _states_subject(naming: Search | None, others: Sequence[Search]) -> bool:
+    if not naming:
+        return False
+    stated = _stated_items(naming, others)
+    return any(c.item in stated and naming.subject.names(c.text) for c in naming.pool.candidates)
+
+
+def _states_several(naming: Search | None, others: Sequence[Search]) -> bool:
+    """For a page that a script would fill."""
+    if not naming or any(search.likely_spans() for search in others):
+        return False
+    return len(_stated_items(naming, others)) > 1
+
+
+def _linked_headings(view: PageView, subject: Subject) -> list[Span]:
+    linked, owners = view.layout.around("a[href]"), view.page.owners
+    return [
+        (a, a + 1)
+        for a, _, level in headings(view)
+        if level > 1 and linked[a] and not subject.is_frame(owners[a])
+    ]
+
+
+def _entries(view: PageView, subject: Subject) -> list[Span]:
+    """The openings of a directory's lines: many alike, each a link or a row's."""
+    page, paths, marked = view.page, view.layout.paths, view.layout.around("a[href], tr")
+    starts = [a for a, _ in view.lines if marked[a] and not subject.is_frame(page.owners[a])]
+    starts = [a for a in starts if not view.template.share(view, a, a + 1)]
+    counts = Counter(paths[page.owners[a]] for a in starts)
+    return [(a, a) for a in starts if counts[paths[page.owners[a]]] >= _LEAST_ENTRIES]
+
+
+def _has_own_values(others: Sequence[Search]) -> bool:
+    """Whether a label gives the page a text or a list. A directory's page may well have a phone number."""
+    return any(search.is_text and search.likely_spans() for search in others)
+
+
+def _is_list(
+    view: PageView, groups: Groups, subject: Subject, others: Sequence[Search], least_share: float
+) -> bool:
+    """A page about one thing may show others too, but prints values of its own outside them."""
+    page, marked = view.page, view.layout.around(_MARKED)
+    if not groups:
+        return False
+    first = groups[0]
+    if len(first) < 3 and not all(any(marked[page.firsts[card] : page.lasts[card]]) for card in first):
+        return not subject.place
+    largest = max(groups, key=lambda cards: sum(page.lasts[card] - page.firsts[card] for card in cards))
+    # A table with one row under its headers has the page's own values.
+    rows = Counter(page.parents[card] for cards in groups for card in cards)
+    inside = {
+        at
+        for cards in groups
+        if len(cards) > 2 or cards is largest
+        for card in cards
+        if page.tags[card] != "tr" or rows[page.parents[card]] > 2 or len(cards) == 2
+        for at in range(page.firsts[card], page.lasts[card])
+    }
+    start, end = subject.place or (0, 0)
+    own, listed = 0, sum(any(span[0] in inside for span in search.likely_spans()) for search in others)
+    for search in others:
+        own += any(
+            c.start not in inside
+            and start - _CLOSE_TOKENS * (listed > 1) <= c.start < page.firsts[largest[0]]
+            and total(c.clues)
+            > (3 if c.label and search.is_text else 4 if c.start - end < _CLOSE_TOKENS else 6)
+            and not subject.is_frame(c.element)
+            and view.template.share(view, c.start, c.end) < 1
+            for c in search.pool.candidates
+        )
+    share = sum(page.lasts[card] - page.firsts[card] for card in largest) / subject.content_tokens
+    if own > 1 and share < 0.8 + (own > listed):
+        return False
+    if not subject.place:
+        return True
+    # A list's heading is a few words, such as a category.
+    is_specific = len(page.printed(start, end).split()) > 4
+    return share > least_share + 0.45 * bool(own) + 0.3 * is_specific
