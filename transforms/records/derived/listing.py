@@ -75,7 +75,8 @@ def _states_subject(naming: Search | None, others: Sequence[Search]) -> bool:
     if not naming:
         return False
     stated = _stated_items(naming, others)
-    return any(c.item in stated and naming.subject.names(c.text) for c in naming.pool.candidates)
+    names, subject = (c.text for c in naming.pool.candidates if c.item in stated), naming.subject
+    return any(subject.names(name) or subject.is_called(name) for name in names)
 
 
 def _states_several(naming: Search | None, others: Sequence[Search]) -> bool:
