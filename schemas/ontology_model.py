@@ -77,6 +77,6 @@ class TrainedModel:
     """By Class.attribute, for the reading before formatting is induced."""
     second: dict[str, Estimates] = field(default_factory=dict)
     """By Class.attribute or Class, for the reading after."""
-    lessons: tuple[SiteLesson, ...] = ()
-    labels: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    lessons: tuple[SiteLesson, ...] = field(default=(), repr=False)
+    labels: dict[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     """By Class.attribute, the words that stood before its values. They count on other sites too."""

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+STORED_ONTOLOGY = "state/ontology.json"
+"""Where a run or a model keeps its own copy."""
+
 
 @dataclass(frozen=True, slots=True)
 class Share:

@@ -14,7 +14,7 @@ from beam_pipelines.sources.changes import find_changes
 from beam_pipelines.sources.crawl import check_fetch_settings, fetch_corpus
 from beam_pipelines.sources.intake import Intake, as_fetched
 from knowitall.jobs.gold import corpus_of_run, is_run, read_gold
-from knowitall.jobs.ontology_files import ONTOLOGY_FILE, CheckedOntology, OntologySource, choose_ontology
+from knowitall.jobs.ontology_files import CheckedOntology, OntologySource, choose_ontology
 from knowitall.jobs.paths import Corpus, PathLike, as_sources
 from knowitall.progress import default_progress
 from knowitall.results import RunResult, open_run
@@ -25,12 +25,20 @@ from schemas.errors import InputError
 from schemas.fetch import FetchSettings
 from schemas.identity import content_id
 from schemas.ontology import Ontology
+from schemas.records import STORED_ONTOLOGY
 from schemas.user_files import read_text
 from transforms.language.model import find_model
 from transforms.models.hub import find_embedder
+from transforms.records.alignment import digest_of_labels
 from transforms.records.derived.fields import needs_encoder
 from transforms.records.entities import check_entity_labels
-from transforms.records.loading import ExtractorSource, digest_of_tests, read_model, write_model
+from transforms.records.loading import (
+    ExtractorSource,
+    digest_of_model,
+    digest_of_tests,
+    read_model,
+    write_model,
+)
 from transforms.storage import files
 
 _MODEL = "model"
@@ -61,7 +69,7 @@ def extract(
     identity = _identity(checked, given, fetch, read, spacy_model) | {"induce": induce}
     with open_launcher(runner or RunnerSettings()) as launcher:
         trained = read_model(os.fspath(model), checked.ontology) if model else None
-        identity["model"] = content_id(repr(trained[0])) if trained else None
+        identity["model"] = digest_of_model(trained[0]) if trained else None
         inputs = list_inputs(given, out)
         with start_run(out, "extract", identity, inputs, launcher, progress or default_progress()) as run:
             if not run.manifest.finished:
@@ -126,7 +134,7 @@ def train(
     given: Sequence[Source] = as_sources(corpus, None, read)
     if is_run(gold) and not (given or fetch.wants_pages):
         given, read = corpus_of_run(gold)
-    identity = _identity(checked, given, fetch, read, spacy_model) | {"gold": content_id(repr(labels))}
+    identity = _identity(checked, given, fetch, read, spacy_model) | {"gold": digest_of_labels(labels)}
     with open_launcher(runner or RunnerSettings()) as launcher:
         inputs = list_inputs(given, out)
         with start_run(out, "train", identity, inputs, launcher, progress) as run:
@@ -166,7 +174,8 @@ def _identity(
 
 def _store_ontology(run: Run, checked: CheckedOntology) -> None:
     files.write_bytes(
-        run.folder(ONTOLOGY_FILE), checked.ontology.model_dump_json(exclude_defaults=True).encode()
+        files.join(run.path, STORED_ONTOLOGY),
+        checked.ontology.model_dump_json(exclude_defaults=True).encode(),
     )
 
 
@@ -176,7 +185,7 @@ def _source(run: Run, functions: str, models: PathLike | None = None) -> Extract
         run.launcher.share(find_model(settings["spacy_model"]), run.path) if settings["entities"] else ""
     )
     model = run.folder(_MODEL) if settings.get("model") else ""
-    path, embedder = run.folder(ONTOLOGY_FILE), ""
+    path, embedder = files.join(run.path, STORED_ONTOLOGY), ""
     if any(map(needs_encoder, Ontology.model_validate_json(files.read_bytes(path)).classes.values())):
         embedder = run.launcher.share(find_embedder(models, run.progress.note), run.path)
     return ExtractorSource(path, content_id(repr(settings)), functions, model, spacy_model, embedder)

@@ -16,12 +16,11 @@ from knowitall.results.run import open_results
 from knowitall.selection import ACCEPTED
 from schemas.errors import InputError
 from schemas.ontology import Ontology, OntologyError, WordList
+from schemas.records import STORED_ONTOLOGY
 from schemas.sheets import read_name_list
 from schemas.user_files import YamlFile, did_you_mean, read_text, read_yaml_or_dict
 from transforms.records.expressions import Functions, load_functions
 from transforms.records.extractor import Extractor
-
-ONTOLOGY_FILE = "ontology.json"
 
 OntologySource = PathLike | Mapping[str, Any]
 
@@ -51,12 +50,12 @@ def choose_ontology(
         return load_ontology(from_fields(fields, class_name).as_ontology(), code)
     if ontology is not None:
         return load_ontology(ontology, code)
-    stored = Folder(os.fspath(stored_in)).read_bytes(f"state/{ONTOLOGY_FILE}") if stored_in else None
+    stored = Folder(os.fspath(stored_in)).read_bytes(STORED_ONTOLOGY) if stored_in else None
     if not stored:
         raise InputError(
             "Say what to extract: give an ontology, or fields as in --fields title,author,price:price."
         )
-    parsed = YamlFile(Path(ONTOLOGY_FILE), json.loads(stored), None)
+    parsed = YamlFile(Path(STORED_ONTOLOGY), json.loads(stored), None)
     return _checked(parsed, parsed.validate(Ontology), code)
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from schemas.identity import content_id
 from schemas.labels import LabelledRecord
 from schemas.ontology import MAX_VALUE_TOKENS
 from transforms.records.attributes import Candidate, Pool
@@ -24,10 +25,16 @@ class Labels:
     url: str
     records: Sequence[LabelledRecord]
     spans: Sequence[tuple[str, int, int]] = ()
-    wrong: Sequence[LabelledRecord] = ()
+    wrong: Sequence[LabelledRecord] = field(default=(), repr=False)
     """Values that a person rejected."""
-    is_whole: bool = True
+    is_whole: bool = field(default=True, repr=False)
     """Whether what is not labelled is known to be wrong."""
+
+
+def digest_of_labels(labels: Mapping[str, Labels]) -> str:
+    """Models store it, so what only a review gives counts only where it is given."""
+    reviewed = (page for page in labels.values() if page.wrong or not page.is_whole)
+    return content_id(repr(labels), *(repr((page.url, page.wrong, page.is_whole)) for page in reviewed))
 
 
 @dataclass

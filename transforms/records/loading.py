@@ -55,6 +55,11 @@ def digest_of_tests(ontology: Ontology) -> str:
     return content_id(*parts)
 
 
+def digest_of_model(model: TrainedModel) -> str:
+    """Runs store it, so the parts that a model may lack count only where it has them."""
+    return content_id(repr(model), *(repr(part) for part in (model.lessons, model.labels) if part))
+
+
 def digest_of_tagger(crf: bytes) -> str:
     return xxhash.xxh3_64_hexdigest(crf) if crf else ""
 

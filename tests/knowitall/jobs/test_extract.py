@@ -1,14 +1,21 @@
 import json
 import shutil
+import tarfile
+from dataclasses import replace
 
 import pytest
 
 import knowitall
+from beam_pipelines.run.directory import read_manifest
 from knowitall.cli import main
 from knowitall.jobs.extract import add_pages
+from knowitall.jobs.gold import read_gold
+from knowitall.jobs.ontology_files import load_ontology
 from schemas.errors import InputError
 from tests.ontologies import EXAMPLES
 from transforms.records import batches
+from transforms.records.alignment import digest_of_labels
+from transforms.records.loading import digest_of_model, read_model
 
 ONE = knowitall.RunnerSettings(workers=1)
 PAGES, TALKS = EXAMPLES / "pages", EXAMPLES / "pages" / "talks.jsonl"
@@ -165,3 +172,18 @@ def test_trace_says_why(capsys, text, expected):
     assert main([*command, "--url", "shop.html", "--attribute", "price"]) == 0
     output = capsys.readouterr().out
     assert all(part in output for part in expected), output
+
+
+def test_the_digests_that_a_release_stored_still_hold_so_its_commands_can_be_repeated(tmp_path):
+    with tarfile.open(EXAMPLES.parent / "tests/releases/0.1.0.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    ontology = load_ontology(tmp_path / "seminars.yaml")
+    labels = read_gold(
+        str(tmp_path / "talks-gold.jsonl"), list(ontology.extractor.classes[0].attributes), None
+    )
+    model, _ = read_model(str(tmp_path / "model"), ontology.ontology)
+    assert digest_of_labels(labels) == read_manifest(str(tmp_path / "model")).settings["gold"]
+    assert digest_of_model(model) == read_manifest(str(tmp_path / "records")).settings["model"]
+    assert digest_of_model(replace(model, labels={"Talk.speaker": ("who",)})) != digest_of_model(model)
+    reviewed = {url: replace(page, is_whole=False) for url, page in labels.items()}
+    assert digest_of_labels(reviewed) != digest_of_labels(labels)

@@ -44,7 +44,9 @@ def _search_page(
     active = [s for s in searches if s.pool.attribute.is_derived and not s.pool.has_sure_proposal]
     for search in active:
         search.find_announced()
-    for number, value, clues in stated.find(view, searches[0].subject) if active else ():
+    for number, value, clues in (
+        stated.find(view, searches[0].subject, is_list=record_class.has_many(view)) if active else ()
+    ):
         if searches[number] in active:
             searches[number].note_stated(value, clues)
     find_records(record_class, searches, active)

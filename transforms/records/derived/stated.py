@@ -46,7 +46,7 @@ class StatedValues:
         self._fields, self._match = fields, match
         self._of_class: dict[frozenset[str], float] = {}
 
-    def find(self, view: PageView, subject: Subject) -> Iterator[tuple[int, Stated, Clues]]:
+    def find(self, view: PageView, subject: Subject, *, is_list: bool) -> Iterator[tuple[int, Stated, Clues]]:
         """Each with the number of its attribute."""
         markup = view.markup
         for name, texts in markup.meta.items():
@@ -58,13 +58,16 @@ class StatedValues:
                     )
         parts: set[int] = set()
         every = [*markup.items, *markup.embedded]
+        subjects = {at for at, (_, item) in enumerate(every[:_ITEMS_READ]) if _is_about(view, item, subject)}
+        own_types = {every[at][0] for at in subjects if at < len(markup.items)} - {frozenset()}
         for at, (types, item) in enumerate(every):
-            if id(item) in parts or (types and types <= _FURNITURE):
+            is_another = (
+                types in own_types and at not in subjects and not item.keys().isdisjoint(SUBJECT_KEYS)
+            )
+            if id(item) in parts or (types and types <= _FURNITURE) or (is_another and not is_list):
                 continue
             # A site may give the record another type than its class, as a shop does a book.
-            of_class = self._is_of_class(types) or 0.7 * (
-                at < len(markup.items) and _is_about(view, item, subject)
-            )
+            of_class = self._is_of_class(types) or 0.7 * (at in subjects)
             found = list(self._of_item(markup, item, at, of_class, parts))
             # A script's JSON holds much else, so one key alone says little.
             is_sure = at < len(markup.items) or of_class or len({number for number, _, _ in found}) > 1
