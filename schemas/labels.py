@@ -62,7 +62,7 @@ def _record(written: object, place: str) -> LabelledRecord:
         raise InputError(f"{place}: each record is an object of attributes, as in {_SHAPE}")
     record = {}
     for name, values in written.items():
-        values = [] if values is None else values if isinstance(values, list) else [values]
+        values = [each for each in (values if isinstance(values, list) else [values]) if each is not None]
         if not all(isinstance(value, str) for value in values):
             raise InputError(f"{place}: the value of '{name}' must be a text, a number or a list of them.")
         if spellings := tuple(value.strip() for value in values if value.strip()):

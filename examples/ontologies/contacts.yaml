@@ -293,7 +293,12 @@ classes:
         max_tokens: 12
         evidence:
           - {name: like a company, pattern: '(<cap> "&"?){1,4} ","? @company&<cap>', precision: 0.4}
-          - {name: above a street, whole: line, length: [1, 6], precedes: "@street", precision: 0.4}
+          - name: above a street
+            whole: line
+            length: [1, 6]
+            precedes: "@street"
+            unless: {contains: contact | address | location | us}
+            precision: 0.4
           - {name: the classifier, classifier: true, precision: 0.8, recall: 0.5}
           - {name: in markup, markup: [Organization.name, LocalBusiness.name], precision: 0.8}
           - {name: in the title, axiom: "contains(title, value)", precision: 0.15}

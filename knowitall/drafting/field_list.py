@@ -18,7 +18,7 @@ _SHAPE = "title,author,price:price"
 
 def from_fields(fields: str | Sequence[str], class_name: str | None = None) -> Outline:
     """Each is NAME, or NAME:TYPE, with :UNIT after a quantity and :list or :one at the end."""
-    written = re.split(r"[,;\t\n]", fields) if isinstance(fields, str) else fields
+    written = re.split(r"[,;\t\n，；、]", fields) if isinstance(fields, str) else fields
     attributes = {}
     for each in filter(None, map(str.strip, written)):
         typed, *options = (part.strip(" \"'") for part in each.split(":"))

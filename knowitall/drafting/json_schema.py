@@ -106,14 +106,9 @@ class _Reader:
             optional = bool(is_optional or may_be_null or key not in schema["required"])
             if not inner["properties"]:
                 least = int(not optional and (not is_array or bool(outer.get("minItems"))))
-                limit = outer.get("maxItems")
-                most = (
-                    limit
-                    if isinstance(limit, int) and 0 < limit < MAX_VALUES
-                    else "*"
-                    if is_array or is_many
-                    else 1
-                )
+                limit = str(outer.get("maxItems")).removesuffix(".0")
+                is_limited = limit.isdecimal() and 0 < int(limit[:9]) < MAX_VALUES
+                most = int(limit) if is_limited else "*" if is_array or is_many else 1
                 cardinality = "1" if least == most == 1 else f"{least}..{most}"
                 kind, unit = _type(name, inner)
                 yield (

@@ -1,7 +1,9 @@
 """What every source is turned into: a class and its attributes, with no evidence."""
 
+import html
 import io
 import re
+import unicodedata
 from dataclasses import dataclass, field
 
 from ruamel.yaml import YAML
@@ -46,7 +48,7 @@ def _dump(data: object) -> str:
 
 def identifier(name: str) -> str:
     """Empty if it has no letter or digit."""
-    plain = "_".join(re.findall(r"[^\W_]+", name))
+    plain = "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name)))
     return plain if plain.isidentifier() or not plain else f"_{plain}"
 
 
@@ -54,11 +56,8 @@ def attribute(
     kind: str, cardinality: str = "0..1", description: object = "", unit: str = ""
 ) -> dict[str, str]:
     """A description is cut to its first sentence, without markup."""
-    text = (
-        " ".join(re.sub(r"<[^<>]*>|\[\[|\]\]", "", re.sub(r"<br ?/?>|\\n", " ", description)).split())
-        if isinstance(description, str)
-        else ""
-    )
+    marked = re.sub(r"<br ?/?>|\\n", " ", description if isinstance(description, str) else "")
+    text = " ".join(html.unescape(re.sub(r"<[^<>]*>|\[\[|\]\]|\*\*|\x1b\[[\d;]*m|\0", "", marked)).split())
     sentence = re.split(r"(?<=[a-z)]{2})\. (?=[A-Z])", text)[0][:_DESCRIPTION_CHARACTERS].rstrip(". ")
     written = {
         "type": kind,

@@ -11,6 +11,7 @@ from knowitall.drafting.json_schema import from_json_schema
 from knowitall.drafting.outline import Outline
 from knowitall.jobs.ontology_files import load_ontology
 from schemas.errors import InputError
+from schemas.sheets import read_sheet
 from schemas.user_files import read_text, read_yaml
 
 MAX_SOURCE_BYTES = 64 * 2**20
@@ -73,9 +74,14 @@ def _outline(source: DraftSource, class_name: str | None) -> Outline:
             return _from_data(json.loads(text), text, class_name, name)
         except (json.JSONDecodeError, RecursionError) as error:
             raise InputError(f"{name}: it is not JSON: {error}.") from error
-    lines = text.strip().splitlines()
-    is_sheet = suffix in (".csv", ".tsv") and any(mark in "".join(lines[:1]) for mark in ",;\t")
-    return from_fields(lines[0] if is_sheet else text, class_name)
+    return from_fields(_headings(name) if suffix in (".csv", ".tsv") else text, class_name)
+
+
+def _headings(name: str) -> list[str]:
+    """The first row that is mostly filled, since a title may stand above it; or else the only column."""
+    rows = [[*filter(None, row.cells)] for row in read_sheet(Path(name))]
+    width = max(map(len, rows), default=0)
+    return next(row for row in rows if len(row) > width / 2) if width > 1 else [row[0] for row in rows]
 
 
 def _from_data(data: object, text: str, class_name: str | None, name: str) -> Outline:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from transforms.values.pages import FRACTION, NUMBER
+from transforms.values.magnitudes import magnitude_at
+from transforms.values.pages import FRACTION, NUMBER, UNREAD_SCALE
 
 _AT = r"(?: ?@ ?| ?[\[({<] ?(?:at|@) ?[\])}>] ?| [-_]?at[-_]? )"
 _DOT = r"(?:\.| ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| [-_]?dot[-_]? )"
@@ -33,8 +34,13 @@ _DATES = re.compile(
     r"(?:\d\d?[./]\d\d?[./](?:19|20)\d\d|\d\d?[./](?:19|20)\d\d|(?:19|20)\d\d-[01]\d-[0-3]\d)(?:\D.{0,20})?"
     r"|(?:19|20)\d\d ?[-–] ?(?:19|20)\d\d"
 )
-_NUMBER = re.compile(rf"(?<![\w.,/])(?:{FRACTION})|{NUMBER.pattern}")
-FINDERS = {"number": _NUMBER, "email": _EMAIL, "url": URL, "time": _TIME}
+_NUMBER = re.compile(rf"(?<![\w.,/])(?:{FRACTION})|(?>{NUMBER.pattern})(?!{UNREAD_SCALE})")
+FINDERS = {"email": _EMAIL, "url": URL, "time": _TIME}
+
+
+def find_numbers(text: str) -> Iterator[tuple[int, int]]:
+    for found in _NUMBER.finditer(text):
+        yield found.start(), (magnitude_at(text, found.end()) or found.span()[1:])[0]
 
 
 def find_phones(text: str) -> Iterator[tuple[int, int]]:

@@ -80,6 +80,8 @@ class ValueReader:
             offsets = find_dates(text)
         elif kind == "phone":
             offsets = notation.find_phones(text)
+        elif kind == "number":
+            offsets = notation.find_numbers(text)
         elif kind in notation.FINDERS:
             offsets = (found.span() for found in notation.FINDERS[kind].finditer(text))
         return filter(None, (page.span_at(start, end) for start, end in offsets))
@@ -121,6 +123,9 @@ class ValueReader:
             return None
         if kind in ("text", "passage"):
             return Value(text)
+        # A year in Persian digits is of the Solar Hijri calendar.
+        if kind == "date" and re.search("۱[۳۴][۰-۹]{2}", text):
+            return None
         text = pages.ascii_digits(text) if kind not in ("email", "url", "image") else text
         if kind == "phone":
             return _phone(text, (domain, self._ontology.region))

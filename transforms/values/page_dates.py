@@ -95,7 +95,8 @@ def read_date(text: str, day_first: bool) -> str | None:
             return date if is_alone else None
     if found := re.match(r"([12]\d{3})([-/.])(\d\d?)(?:\2(\d\d?))?(?![\d/.-])", text):
         return iso_date(int(found[1]), int(found[3]), int(found[4]) or 99 if found[4] else None)
-    if not (_IN_DIGITS.search(text) or re.search(r"\d{4}", text)):
+    # "8, 2019" is what is left of a date, and no month.
+    if not (_IN_DIGITS.search(text) or re.search(r"\d{4}", text)) or re.fullmatch(r"\d\d?,? \d{4}", text):
         return None
     # Nobody who writes a date with full stops puts the month first.
     return _by_dateutil(

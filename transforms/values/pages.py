@@ -9,6 +9,7 @@ from price_parser import Price
 
 from transforms.values.amounts import MONEY_SCALE, SCALE, scaled
 from transforms.values.currencies import ANY_SIGN, SIGN, THREE_DECIMALS
+from transforms.values.magnitudes import magnitude_at
 
 _SIGN_BEFORE = re.compile(rf"(?:(?<![A-Za-zА-я])(?![,.:])(?:{SIGN})|[$€£])\.?\s?$")
 _SIGN_AFTER = re.compile(rf"(?:[.,][-–—]{{1,2}})?\s?(?:{SIGN})(?![A-Za-zА-я])(?<![-–](?=\d))")
@@ -25,8 +26,10 @@ NUMBER = re.compile(
     rf"(?:[ -]?{SCALE})?"
 )
 _SCALE = re.compile(rf"[ -]?{SCALE}")
-# After a space, a shop's M is a size.
-_PRICE_SCALE = re.compile(rf"[ -]?{SCALE}|{MONEY_SCALE}| (?:mn|tn|mil|bil|mio|cr)\b")
+# After a space, a shop's M is a size. But no shop's price has one decimal.
+_PRICE_SCALE = re.compile(rf"[ -]?{SCALE}|(?:(?<=\.\d) )?{MONEY_SCALE}| (?:mn|tn|bil|cr)\b")
+UNREAD_SCALE = r"[kKMB]\b|[eE][-+]?\d"
+"""After a number that is no price, these may be a scale or a unit."""
 FRACTION = r"(?:\d{1,4} ?)?[¼-¾⅐-⅞]|(?:\d{1,4}[ -])?\d\d? ?[/⁄] ?(?:16|32|[2348])(?![\d/])"
 _FRACTION = re.compile(rf"(\D{{0,20}}?)({FRACTION})(\D*)")
 _MINUS = "-−"
@@ -59,6 +62,8 @@ def find_prices(text: str, after_tag: Callable[[int], bool]) -> Iterator[tuple[i
         # A capital after a tag begins something else, such as the next product's name.
         if (scale := _PRICE_SCALE.match(text, end)) and not (scale[0][1:2].isupper() and after_tag(end + 1)):
             end = scale.end()
+        elif (other := magnitude_at(text, end)) and not after_tag(end + 1):
+            end = other[0]
         start -= _has_minus(text, start, after_sign=True)
         before = _SIGN_BEFORE.search(text, max(start - 7, taken), start)
         after = _SIGN_AFTER.match(text, end)
@@ -118,14 +123,20 @@ def read_amount(text: str, separator: str | None, is_price: bool) -> tuple[str, 
         separator = digits[-4]
     if re.fullmatch(r"0[.,]\d+", digits) or re.search(r"\d[.,](\d{1,2}|\d{4,})$", digits):
         separator = "," if digits.rfind(",") > digits.rfind(".") else "."
-    scale = (_PRICE_SCALE if is_price else _SCALE).match(after)
+    at = len(text) - len(after)
+    scale = (_PRICE_SCALE if is_price else _SCALE).match(text, at)
+    other = None if scale else magnitude_at(text, at)
+    if (other and other[1] is None) or (not scale and re.match(UNREAD_SCALE, after)):
+        return None
     if THREE_DECIMALS.search(text) or (scale and digits.count(".") == 1):
         separator = separator or "."
     amount = Price.fromstring(digits, decimal_separator=separator).amount
     if amount is None:
         return None
     if scale:
-        amount, after = scaled(amount, scale[0]), after[scale.end() :]
+        amount, after = scaled(amount, scale[0]), text[scale.end() :]
+    elif other:
+        amount, after = amount.scaleb(other[1] or 0), text[other[0] :]
     return _signed(before, amount, after.strip())
 
 

@@ -17,6 +17,7 @@ _NEXT_PART = re.compile(
     rf"(?:\.? [a-z]{{1,4}}(?= \d))?(?:\.?,? ?| and )({FRACTION}|\d{{1,4}}(?:\.\d{{1,3}})?)"
 )
 _RANGE_START = re.compile(r"\d ?(?:[-–—]|to|or) ?\Z")
+_UNIT_IN_WORDS = re.compile(r"[A-Za-z] ([a-z]{3,10}) and \Z")
 _ISO_PART = r"(?:(\d{1,9}(?:[.,]\d{1,6})?)%s)?"
 _ISO_DAYS, _ISO_TIME = ("".join(_ISO_PART % letter for letter in letters) for letters in ("YMWD", "HMS"))
 _ISO_DURATION = re.compile(rf"P(?=.*\d){_ISO_DAYS}(?:T{_ISO_TIME})?", re.IGNORECASE)
@@ -39,8 +40,7 @@ _ALSO |= {
     "mos": "month",
     "wk": "week",
     "wks": "week",
-    "sqft": "ft**2",
-    "sqm": "m**2",
+    "st": "stone",
 }
 _ALSO |= {"°": "degree", "F": "degF", "C": "degC", "oz": "floz", "%": "percent"}
 _SPELT = {
@@ -62,12 +62,11 @@ class Quantities:
         self._unit, self._names, self._separator = unit, names, separator
 
     def find(self, text: str) -> Iterator[tuple[int, int]]:
-        """An end of a range is left out."""
         taken = 0
         for amount in _AMOUNT.finditer(text):
             if amount.start() >= taken and (found := self._at(text, amount)):
                 taken = found[1]
-                if not _RANGE_START.search(text, max(amount.start() - 6, 0), amount.start()):
+                if not self._is_a_part(text, amount.start()):
                     yield amount.start(), taken
 
     def read(self, text: str) -> float | None:
@@ -79,9 +78,16 @@ class Quantities:
             return None if None in parts else sum(filter(None, parts))
         amount = _AMOUNT.search(text)
         if amount and (found := self._at(text, amount)):
-            return None if re.match(r" ?(?:[-–—x×]|to)? ?\d", text[found[1] :]) else found[0]
+            goes_on = re.match(r" ?(?:[-–—x×]|to)? ?\d", text[found[1] :])
+            return None if goes_on or self._is_a_part(text, amount.start()) else found[0]
         bare = read_amount(text, self._separator, False)
         return float(bare[1]) if bare and not bare[2] else None
+
+    def _is_a_part(self, text: str, start: int) -> bool:
+        """The end of a range, or the rest of an amount in words, as in "an hour and 10 minutes"."""
+        before = text[max(start - 25, 0) : start]
+        larger = _UNIT_IN_WORDS.search(before)
+        return bool(_RANGE_START.search(before) or (larger and self._in_unit(1, larger[1])))
 
     def _at(self, text: str, amount: re.Match[str]) -> tuple[float, int] | None:
         """The quantity that begins with this number, and its end. Each further part has a smaller unit."""
@@ -153,6 +159,8 @@ def convert(amount: float, source: str, target: str) -> float | None:
     # Pint evaluates arithmetic in a unit, so powers are held to one digit.
     if not all(re.fullmatch(UNIT, unit) for unit in (source, target)):
         return None
+    source, target = (re.sub(r"^sq([a-z]{1,2})$", r"\g<1>2", unit) for unit in (source, target))
+    source, target = (re.sub(r"(?<=[a-z])(?=[23])", "**", unit) for unit in (source, target))
     source, target = (
         re.sub(r"(?<![°\w])[^\W\d²³]+", lambda word: "".join(_reading(word[0]) or word[0]), unit)
         for unit in (source, target)

@@ -62,6 +62,9 @@ def test_a_list_of_fields(tmp_path):
         ("price", "text", False),
     ]
     assert draft(file(tmp_path, "f.csv", "\ufefftitle;price\r\nUp;5\r\n")) == draft(["title", "price"])
+    sheet = "Books in stock\n\n,title,price\n0,Up,5\n"
+    assert draft(file(tmp_path, "g.csv", sheet)) == draft("title，price") == draft(["title", "price"])
+    assert draft("cafe\u0301") == draft("café")
 
 
 def test_a_json_schema(tmp_path):

@@ -107,7 +107,7 @@ class StatedValues:
                 field.spec.type == "url" and key == "url" and field.is_own_link
             ):
                 yield number, Match(1.0, 1.0)
-            elif matches and matches[number].strength == best > 0.6 and key not in SUBJECT_KEYS:
+            elif matches and matches[number].strength == best > 0.45 and key not in SUBJECT_KEYS:
                 yield number, matches[number]
 
     def _is_of_class(self, types: frozenset[str]) -> float:
