@@ -89,6 +89,8 @@ def align(reading: Reading, labels: Labels) -> Alignment:
             by_value[candidate.value.key].append((candidate.start, candidate.end))
         for number, record in enumerate(labels.records):
             spellings = [html.unescape(spelling) for spelling in record.get(name, ())]
+            if pool.attribute.most > 1:  # As export writes several in a cell.
+                spellings = [each for spelling in spellings for each in spelling.split(" | ")]
             keys = [value.key for text in spellings if (value := pool.attribute.reader.read(text, page))]
             for key in keys:
                 result.records[label, key].add(number)

@@ -167,6 +167,14 @@ def test_a_description_finds_what_the_name_does_not(embedder):
     assert (found("{}"), found("{description: the firm that published it}")) == (None, "Holm Press")
 
 
+def test_a_description_goes_with_a_name_that_has_its_type_in_it(embedder):
+    spec = "{decision_date: {type: date, description: when it was settled}, sku: {description: item number}}"
+    extractor = compiled(f"classes: {{Order: {{per_page: one, attributes: {spec}}}}}")
+    extractor.embedder = embedder
+    html = "<p>Filed: May 3, 2020<p>Decided: June 4, 2021<p>Item number: AB-22"
+    assert site_records(extractor, html) == [[{"decision_date": "2021-06-04", "sku": "AB-22"}]]
+
+
 def test_written_evidence_wins_and_derived_evidence_fills_in(embedder):
     spec = "{description: who wrote it, evidence: [{fills: em, precision: 0.7}]}"
     extractor = compiled(f"classes: {{Book: {{per_page: one, attributes: {{author: {spec}}}}}}}")

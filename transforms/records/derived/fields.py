@@ -179,10 +179,10 @@ class Field:
 
     def _nearness_of(self, labels: Sequence[str]) -> list[float]:
         assert self.meaning
-        within_topic = self._apart(labels) @ self._apart(self._wordings).T
+        within_topic = (self._apart(labels) @ self._apart(self._wordings).T).max(axis=1)
         # A name that is all topic has little left.
-        nearness = np.maximum(within_topic, self.meaning.vectors(labels) @ self._names.T - 0.15)
-        return list(nearness.max(axis=1).tolist())
+        whole = (self.meaning.vectors(labels) @ self._names.T).max(axis=1)
+        return list(np.maximum(within_topic, whole - 0.15).tolist())
 
     @cached_property
     def written_as(self) -> ValueType:
