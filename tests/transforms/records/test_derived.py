@@ -61,6 +61,8 @@ def json_ld(data):
             {"ceo": "Ann Lee"},
         ),
         ("width,depth", "<p>Width / depth: 20 cm / 35 cm", {"width": "20 cm", "depth": "35 cm"}),
+        ("serial_number", "<p>No. 20-cv-7962", {"serial_number": "20-cv-7962"}),
+        ("usage", "<p>Usage: lamp on|off", {"usage": "lamp on|off"}),
         ("editor", "<p>Ed. Ann Lee<p>Oxford", {"editor": "Ann Lee"}),
         ("editor", "<p>Editor: Ann Lee (202) 555-0141, Holm Press", {"editor": "Ann Lee"}),
         (

@@ -87,3 +87,14 @@ def test_a_model_of_format_1_keeps_its_figures_for_an_attribute_with_no_evidence
     extractor = compiled("classes: {A: {attributes: {colour: }}}")
     extractor.use_model(TrainedModel(1, "", "", {"A.colour": figures}, {"A.colour": figures}), b"")
     assert values(extractor, "<p>Colour: Red</p><table><tr><th>Colour<td>Teal</table>") == ["Teal"]
+
+
+def test_a_cell_with_several_values_as_export_writes_it_teaches_each(embedder):
+    def page(title, *marks):
+        return f"<h1>{title}</h1><div>" + "".join(f"<p>{mark}" for mark in marks) + "</div>"
+
+    labels = [Labels("", [{"title": ("Up",), "f2": ("Qa | Qb",)}])]
+    extractor = trained(lambda: from_names("title,f2:list", embedder), [page("Up", "Qa", "Qb")], labels)
+    assert site_records(extractor, page("Rye", "Qc", "Qd", "Qe")) == [
+        [{"title": "Rye", "f2": ["Qc", "Qd", "Qe"]}]
+    ]

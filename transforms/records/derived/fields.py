@@ -43,7 +43,10 @@ _CONTROLS = (
 )
 _UPPER_BOUNDS = ("end", "maximum")
 _PREPOSITIONS = ("of", "per", "for")
-_NAMED_TYPES: tuple[ValueType, ...] = ("phone", "email", "date", "price", "url", "image")
+_NAMED_TYPES: dict[str, ValueType] = {
+    "phone": "phone", "telephone": "phone", "email": "email", "date": "date", "price": "price",
+    "image": "image", "url": "url", "link": "url", "website": "url", "homepage": "url",
+}  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +106,7 @@ class Field:
         if set(stems) <= set(own) and bare:
             return 0.5
         # "Order number" on the page of an order.
-        if stems == own[-1:] and len(stems_of(label)) > 1:
+        if stems == own[-1:] and (len(stems_of(label)) > 1 or label == "number"):
             return 0.45
         if len(stems) == 1 and abbreviates(words_of(label)[-1], words_of(self.name)):
             return 0.9
@@ -270,11 +273,9 @@ class Field:
 def type_by_name(name: str) -> ValueType | None:
     """The type that a name is called after: ticket_price, price_per_night, phone_number or date_posted."""
     words = list(takewhile(lambda word: word not in _PREPOSITIONS, words_of(name)))
-    heads = [*words[-2:-1] * (words[-1:] in (["number"], ["address"])), *words[-1:]]
-    heads = [re.sub("^(link|website|homepage)$", "url", word.removesuffix("s")) for word in heads] + [
-        "date"
-    ] * (words[:1] == ["date"])
-    return next((kind for word in heads for kind in _NAMED_TYPES if kind == word), None)
+    heads = words[-2:] if words[-1:] in (["number"], ["address"]) else words[-1:]
+    named = (_NAMED_TYPES.get(word.removesuffix("s")) for word in heads)
+    return next(filter(None, named), "date" if words[:1] == ["date"] else None)
 
 
 def _kinds_of(names: Floats, meaning: Meaning) -> list[float]:

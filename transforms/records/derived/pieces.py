@@ -40,7 +40,7 @@ def head(view: PageView, start: int, end: int) -> Span:
     start, end = tidy(page, start, end)
     if start == end:
         return start, end
-    stop = next((at for at in range(start + 1, end) if page.gaps[at] & LINE or page.tokens[at] in BARS), end)
+    stop = next((at for at in range(start + 1, end) if page.gaps[at] & LINE or _is_bar(page, at)), end)
     slashes = [
         at
         for at in range(start + 1, stop - 1)
@@ -56,6 +56,11 @@ def head(view: PageView, start: int, end: int) -> Span:
     if page.tokens[stop - 1] == ")":
         stop = next((first for first, _ in runs[:0:-1] if page.tokens[first] == "("), stop)
     return page.trim(start, stop)
+
+
+def _is_bar(page: TokenPage, at: int) -> bool:
+    """One within a word, as in "on|off", parts nothing."""
+    return page.tokens[at] in BARS and bool(page.gaps[at] or page.gaps[at + 1])
 
 
 def _is_aside(view: PageView, first: Span, last: Span) -> bool:

@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from transforms.records.attributes import Candidate
 from transforms.records.derived.clues import Clue, Clues, total
-from transforms.records.derived.labels import COLONS, Tie, label_before, words_beside
+from transforms.records.derived.fields import Field
+from transforms.records.derived.labels import COLONS, Labelled, Tie, label_before, words_beside
 from transforms.records.derived.meaning import ramp
 from transforms.records.derived.search import STRUCK, Search
-from transforms.records.page import LINE, TAG
+from transforms.records.page import LINE, TAG, TokenPage
 from transforms.records.view import NOWHERE
 
 _LINE_TOKENS = 25
@@ -20,6 +21,11 @@ _OF_THE_SITE = {Clue.FRAME, Clue.SITE_WIDE}
 _FORMER = re.compile(
     r"(?i)(?<![a-z])(?:was|old|rrp|list ?price|regular|original|former|sav(?:e|ings?))(?![a-z])"
 )
+
+
+def _abbreviates(page: TokenPage, opening: Labelled, field: Field) -> bool:
+    """Whether a text opens with the attribute's name in short, as "No. 12" does."""
+    return page.tokens[opening.at[1] - 1] == "." and field.by_words(opening.label) > 0.4
 
 
 class Weighing:
@@ -135,6 +141,7 @@ class Weighing:
         opens_with_label = opening and opening.tie in (Tie.FIRM, Tie.BY) and page.gaps[opening.at[1]] & TAG
         is_label = (
             (opens_with_label and not field.subject and candidate not in self._search.label_strengths)
+            or (opening and not field.subject and _abbreviates(self._page, opening, field))
             or (len(text) < 60 and field.by_words(text.lower()) == 1)
             or not COLONS.isdisjoint(page.tokens[candidate.end : candidate.end + 1])
         )
@@ -145,7 +152,7 @@ class Weighing:
         is_remark = is_remark or (text.endswith(("...", "…")) and not field.subject)
         figures = sum(map(str.isdigit, text)) / max(sum(map(str.isalnum, text)), 1)
         return {
-            Clue.IS_LABEL: float(is_label),
+            Clue.IS_LABEL: float(bool(is_label)),
             Clue.SENTENCE: max(is_long, is_remark),
             Clue.FIGURES: max(
                 field.asks_name * ramp(figures, 0.3, 0.5), max(field.kinds[2:4]) * ramp(figures, 0.65, 0.8)
