@@ -34,7 +34,7 @@ from transforms.index.beam import METRICS, BuildShards, EmbeddedEngine
 from transforms.index.store import Shard, shards_in
 from transforms.language.model import find_model
 from transforms.language.words import plurals
-from transforms.rules.extractor import Extractor
+from transforms.rules.extractor import RuleExtractor
 from transforms.rules.instantiate import rules_for
 from transforms.rules.parser import shipped_templates
 from transforms.rules.screen import Screen
@@ -50,7 +50,7 @@ def prepare(corpus: str, focus: Focus, shards: Sequence[Shard]) -> None:
     rules, model = rules_for(focus, shipped_templates("paper.rules")), find_model()
 
     def survey(shard: Shard) -> None:
-        screen, extractor, documents = Screen(rules), Extractor(rules), list(shard.documents())
+        screen, extractor, documents = Screen(rules), RuleExtractor(rules), list(shard.documents())
         tagged = tag_sentences([s for document in documents for s in screen.sentences(document)], model)
         found = {(m.predicate, m.printed[0]) for s in tagged for m in extractor.mentions(s)}
         megabytes = sum(len(document.text.encode()) for document in documents) / 1e6

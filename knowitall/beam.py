@@ -54,4 +54,4 @@ __all__ = [
 
 def open_index(path: PathLike) -> EmbeddedEngine:
     """What `knowitall index` stored, for FanOutQueries, LoadDocuments and LookUpHitCounts to ask."""
-    return EmbeddedEngine(tuple(shards_of(index.open_index(os.fspath(path)).indexed, "")))
+    return EmbeddedEngine(tuple(shards_of(index.state_of_index(os.fspath(path)).indexed, "")))

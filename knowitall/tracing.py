@@ -12,7 +12,7 @@ from schemas.corpus import Page, ReadOptions, Reject
 from schemas.errors import InputError
 from schemas.user_files import did_you_mean
 from transforms.corpus.formats import read_slice
-from transforms.corpus.listing import pack
+from transforms.corpus.listing import pack_slices
 from transforms.language.model import find_model
 from transforms.models.hub import find_embedder
 from transforms.records import batches
@@ -48,7 +48,7 @@ def read_one(
     """The page is read with the others of its batch, since they have a say in its formatting patterns."""
     if not corpus:
         raise InputError("Nothing to read: give --corpus.")
-    slices = [piece for unit in pack(list_inputs(corpus, "/dev/null").files) for piece in unit.slices]
+    slices = [piece for unit in pack_slices(list_inputs(corpus, "/dev/null").files) for piece in unit.slices]
 
     def pages() -> Iterator[Page]:
         return (page for piece in slices for page in read_slice(piece, options) if isinstance(page, Page))

@@ -1,7 +1,6 @@
 """Sending a pipeline to Flink inside a copy of the job server's jar, so that no job server need run."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from apache_beam.runners.portability.abstract_job_service import AbstractJobServiceServicer
 from apache_beam.runners.portability.flink_uber_jar_job_server import FlinkBeamJob
@@ -23,7 +22,7 @@ class _Job(FlinkBeamJob):
         super().__init__(manager.url, jar, *job)
         self._manager = manager
 
-    def get(self, path: str) -> Any:
+    def get(self, path: str) -> object:
         """Beam's has no timeout, and would take one 503 for the job's failure."""
         return self._manager.call("GET", path)
 

@@ -29,12 +29,12 @@ _IDENTIFIER = re.compile(r"[^\W\d][\w-]*")
 _CAMEL_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*")
 
 
-def _as_list(value: Any) -> Any:
+def _as_list(value: object) -> object:
     """`city, town` without its brackets means what it looks like."""
     return value.split(",") if isinstance(value, str) else [] if value is None else value
 
 
-def _one_or_many(value: Any) -> Any:
+def _one_or_many(value: object) -> object:
     return [value] if isinstance(value, str) else [] if value is None else value
 
 
@@ -47,20 +47,20 @@ def _tidy(text: str) -> str:
     return text
 
 
-def _in_lower_case(value: Any) -> Any:
+def _in_lower_case(value: object) -> object:
     return value.lower() if isinstance(value, str) else value
 
 
-def _as_tuples(value: Any) -> Any:
+def _as_tuples(value: object) -> object:
     if isinstance(value, list | tuple):
         return [item if isinstance(item, list | tuple) else [item] for item in value]
     return [] if value is None else value
 
 
 Text = Annotated[str, AfterValidator(_tidy)]
-Words = Annotated[tuple[Text, ...], BeforeValidator(_as_list), Field(max_length=MAX_NAMES)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(_one_or_many)]
-Examples = Annotated[tuple[tuple[Text, ...], ...], BeforeValidator(_as_tuples)]
+_Names = Annotated[tuple[Text, ...], BeforeValidator(_as_list), Field(max_length=MAX_NAMES)]
+_Phrases = Annotated[tuple[Text, ...], BeforeValidator(_one_or_many)]
+_Seeds = Annotated[tuple[tuple[Text, ...], ...], BeforeValidator(_as_tuples)]
 
 
 class _Section(BaseModel):
@@ -68,21 +68,21 @@ class _Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _any_letter_case(cls, data: Any) -> Any:
+    def _any_letter_case(cls, data: object) -> object:
         if isinstance(data, Mapping):
             return {_key(key) if _key(key) in cls.model_fields else key: value for key, value in data.items()}
         return data
 
 
-def _key(key: Any) -> str:
+def _key(key: object) -> str:
     return re.sub("[ -]", "_", str(key).lower())
 
 
 class _Predicate(_Section):
-    names: Words = ()
-    seeds: Examples = ()
-    anti_seeds: Examples = ()
-    contexts: Texts = ()
+    names: _Names = ()
+    seeds: _Seeds = ()
+    anti_seeds: _Seeds = ()
+    contexts: _Phrases = ()
     description: Text | None = None
 
 
@@ -97,12 +97,12 @@ class ClassFocus(_Predicate):
 
 
 class RelationFocus(_Predicate):
-    arguments: Annotated[Words, Field(min_length=2)]
-    phrases: Words = ()
-    inverse_phrases: Words = ()
+    arguments: Annotated[_Names, Field(min_length=2)]
+    phrases: _Names = ()
+    inverse_phrases: _Names = ()
 
 
-def _class_sections(classes: Any) -> Any:
+def _class_sections(classes: object) -> object:
     """`City:` alone and `City: [city, town]` are short for a section with names."""
     if isinstance(classes, list) and all(isinstance(name, str) for name in classes):
         classes = dict.fromkeys(classes)
@@ -129,9 +129,9 @@ class Focus(_Section):
     relations: Annotated[
         dict[str, RelationFocus], BeforeValidator(lambda value: value or {}), Field(max_length=MAX_PREDICATES)
     ] = {}
-    rules: Texts = ()
+    rules: _Phrases = ()
     """Paths of rule files."""
-    engines: Texts = ()
+    engines: _Phrases = ()
     counter: str | None = None
 
     @property
@@ -161,7 +161,7 @@ def focus_of_classes(classes: Sequence[str]) -> Focus:
     raise InputError("--class: give each class once, as its names with commas between, such as city,town.")
 
 
-def load_focus(path: str | os.PathLike[str] | Mapping[str, Any]) -> Focus:
+def load_focus(path: str | os.PathLike[str] | Mapping[str, object]) -> Focus:
     """Read a focus file or dict, with the lists that it names and its rule files' full paths filled in."""
     file = read_yaml_or_dict(path, "focus", _most_entries)
     _read_example_files(file)
@@ -202,16 +202,16 @@ def _read_example_files(file: YamlFile) -> None:
                     predicate[key] = read_names(source, len(arguments), [_spaced(each) for each in headers])
 
 
-def _listed_names(section: Any) -> list[Any]:
-    names: Any = next((_as_list(value) for key, value in _items(section) if _key(key) == "names"), [])
+def _listed_names(section: object) -> list[object]:
+    names = next((_as_list(value) for key, value in _items(section) if _key(key) == "names"), [])
     return names if isinstance(names, list) else []
 
 
-def _spaced(name: Any) -> str:
+def _spaced(name: object) -> str:
     return " ".join(_CAMEL_WORD.findall(str(name)))
 
 
-def _items(value: Any) -> list[tuple[Any, Any]]:
+def _items(value: object) -> list[tuple[Any, Any]]:
     return list(value.items()) if isinstance(value, dict) else []
 
 

@@ -1,7 +1,11 @@
 """run.json, and the names of what else a run directory holds."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any
+
+from schemas.codec import from_row
+from schemas.errors import InputError
 
 RUN_FORMAT = 1
 MANIFEST = "run.json"
@@ -62,3 +66,18 @@ class Manifest:
     cycles: list[CycleSummary] = field(default_factory=list)
     files: dict[str, int] = field(default_factory=dict)
     """After `add`: how many files of the paths given were new, changed and gone."""
+
+
+def parse_manifest(data: bytes | None, run_path: str) -> Manifest:
+    """`data` is None if the folder has no such file."""
+    if data is None:
+        raise InputError(f"{run_path}: there is no {MANIFEST} here. Give a folder that was named by --out.")
+    try:
+        row = json.loads(data)
+        if row["format"] <= RUN_FORMAT:
+            return from_row(Manifest, row)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"{run_path}/{MANIFEST}: the file is damaged, or was not written by knowitall."
+        ) from error
+    raise InputError(f"{run_path}: it has format {row['format']}, from a later release. Upgrade knowitall.")

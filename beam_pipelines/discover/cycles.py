@@ -24,7 +24,7 @@ _FIRST_CYCLE_PAGES = 100
 _BOUND_INSTANCES_A_CYCLE = 20
 
 
-class Searched(NamedTuple):
+class Cycled(NamedTuple):
     state: RunState
     cycles: list[CycleSummary]
     stopped: dict[str, str]
@@ -50,14 +50,12 @@ def as_one_cycle(summaries: Iterable[CycleSummary]) -> list[CycleSummary]:
     return _blank(RunState(cycles=1), downloads)
 
 
-def run_cycles(job: Job, state: RunState, finder: PageFinder, max_pages: int | None) -> Searched:
+def run_cycles(job: Job, state: RunState, finder: PageFinder, max_pages: int | None) -> Cycled:
     settings, predicates = job.plan.settings, job.plan.focus.predicates
     cutoff = settings.cutoff if settings.cutoff is not None or finder.is_local else DEFAULT_CUTOFF
     if finder.is_local and not has_budget(settings):
         found = find(job, state, finder, None, ())
-        return Searched(
-            found.state, _blank(found.state, found.downloads), dict.fromkeys(predicates, EXHAUSTED)
-        )
+        return Cycled(found.state, _blank(found.state, found.downloads), dict.fromkeys(predicates, EXHAUSTED))
     schedule, visited, cycles = (
         schedule_for(job.plan, finder.is_local),
         list[StepOutput](),
@@ -106,7 +104,7 @@ def run_cycles(job: Job, state: RunState, finder: PageFinder, max_pages: int | N
         name: schedule.stopped.get(name) or (reason if name in unfinished else EXHAUSTED)
         for name in predicates
     }
-    return Searched(state, cycles, stopped)
+    return Cycled(state, cycles, stopped)
 
 
 def _blank(state: RunState, downloads: Counter[str]) -> list[CycleSummary]:

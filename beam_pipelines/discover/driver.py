@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import astuple, replace
 
 from beam_pipelines.discover.assess import assess
-from beam_pipelines.discover.cycles import Searched, as_one_cycle, has_budget, run_cycles, schedule_for
+from beam_pipelines.discover.cycles import Cycled, as_one_cycle, has_budget, run_cycles, schedule_for
 from beam_pipelines.discover.job import PAGE_CHARACTERS, Job
 from beam_pipelines.discover.learn import learn
 from beam_pipelines.discover.profile import profile
@@ -24,7 +24,7 @@ _UNBOUNDED_PAGES = 10_000
 
 
 def begin(job: Job, state: RunState, engines: EngineSettings) -> None:
-    max_pages, searched = job.plan.settings.max_pages, Searched(state, [], {})
+    max_pages, searched = job.plan.settings.max_pages, Cycled(state, [], {})
     with _connected(job, state, engines) as (job, sources):
         outside_pages = max_pages or sources.default_max_pages
         if sources.finder or sources.counter:
@@ -82,14 +82,14 @@ def _without_rejects_of(state: RunState, outputs: Sequence[StepOutput]) -> RunSt
 def rescore(job: Job, state: RunState) -> None:
     """Reads no document, makes no count, and needs no model."""
     manifest = job.run.manifest
-    searched = Searched(state, [], {name: summary.stopped for name, summary in manifest.predicates.items()})
+    searched = Cycled(state, [], {name: summary.stopped for name, summary in manifest.predicates.items()})
     if job.plan.settings.method == "full" and not state.learned:
         publish(job, searched, score_as_published(job), None, manifest.generation + 1)
     else:
         _finish(job, searched, manifest.generation + 1)
 
 
-def _finish(job: Job, searched: Searched, generation: int) -> None:
+def _finish(job: Job, searched: Cycled, generation: int) -> None:
     state = assess(job, searched.state, "all")
     if job.plan.settings.method == "paper":
         publish(job, searched._replace(state=state), score_by_rules(job, state, "all"), None, generation)

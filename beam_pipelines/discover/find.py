@@ -30,7 +30,7 @@ _UNBOUNDED_PAGES = 100_000
 """What shards are sized for when an outside engine has no budget."""
 
 
-class Found(NamedTuple):
+class CycleOutput(NamedTuple):
     state: RunState
     hits: StepOutput
     progress: list[QueryProgress]
@@ -43,7 +43,7 @@ def find(
     finder: PageFinder,
     slices: Sequence[QuerySlice] | None,
     visited: Sequence[StepOutput],
-) -> Found:
+) -> CycleOutput:
     """One cycle. With no `slices`, every page that any rule's query matches is read."""
     plan, cycle, is_outside = job.plan, state.cycles + 1, not isinstance(finder, EmbeddedEngine)
     pages = _UNBOUNDED_PAGES if slices is None else sum(piece.limit or 0 for piece in slices)
@@ -83,7 +83,7 @@ def find(
             "characters": state.characters + totals["characters"],
         }
         state = replace(state, downloaded=(*state.downloaded, stored), **sizes)  # type: ignore[arg-type]
-    return Found(
+    return CycleOutput(
         replace(state, background=samples, cycles=cycle),
         step.output,
         [from_row(QueryProgress, row) for row in lists.get("progress", ())],

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from beam_pipelines.discover.cycles import Searched, with_figures
+from beam_pipelines.discover.cycles import Cycled, with_figures
 from beam_pipelines.discover.job import Job
 from beam_pipelines.discover.score import Scored
 from beam_pipelines.run.state import RunState, StepOutput, save_state
@@ -16,7 +16,7 @@ from transforms.storage.summary import read_summary
 
 
 def publish(
-    job: Job, searched: Searched, scored: Scored, appraised: StepOutput | None, generation: int
+    job: Job, searched: Cycled, scored: Scored, appraised: StepOutput | None, generation: int
 ) -> None:
     run, state = job.run, searched.state
     rejects = rejects_in(state, run.path)
@@ -52,7 +52,7 @@ def _rules_file(state: RunState, folders: list[str]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _describe(job: Job, searched: Searched, scored: Scored) -> None:
+def _describe(job: Job, searched: Cycled, scored: Scored) -> None:
     manifest, state = job.run.manifest, searched.state
     last = max((summary.cycle for summary in searched.cycles), default=0)
     manifest.cycles += [with_figures(s, scored) if s.cycle == last else s for s in searched.cycles]

@@ -16,10 +16,10 @@ from beam_pipelines.run.inputs import FIRST_INPUTS, Inputs, input_differences
 from beam_pipelines.run.lock import LOCK, locked
 from beam_pipelines.run.progress import Progress
 from runners.launcher import Launcher
-from schemas.codec import from_row, to_row
+from schemas.codec import to_row
 from schemas.corpus import CorpusFile
 from schemas.errors import InputError
-from schemas.manifest import MANIFEST, RUN_FORMAT, Manifest
+from schemas.manifest import MANIFEST, RUN_FORMAT, Manifest, parse_manifest
 from transforms.storage import files
 from transforms.storage.beam import Spread
 from transforms.storage.dataset import SCRATCH, Dataset, write_records
@@ -60,7 +60,7 @@ class Run:
     def is_done(self, step: str) -> bool:
         return files.exists(files.join(self.folder(step), _MARKER))
 
-    def step(self, name: str, title: str, work: Callable[[str], Any]) -> Any:
+    def step(self, name: str, title: str, work: Callable[[str], object]) -> Any:
         """Do `work` in the step's folder unless that was done before. Gives its result as stored in JSON."""
         folder = self.folder(name)
         if not self.is_done(name):
@@ -119,7 +119,12 @@ def _delete_scratch(folder: str) -> None:
 
 @contextmanager
 def start_run(
-    path: str, job: str, settings: Mapping[str, Any], inputs: Inputs, launcher: Launcher, progress: Progress
+    path: str,
+    job: str,
+    settings: Mapping[str, object],
+    inputs: Inputs,
+    launcher: Launcher,
+    progress: Progress,
 ) -> Iterator[Run]:
     """Begin a run, or resume the one at `path` if it has the same job, settings and inputs."""
     path = files.absolute(path)
@@ -203,15 +208,7 @@ def _opened(path: str, launcher: Launcher) -> Iterator[Callable[[], None]]:
 
 def read_manifest(path: str) -> Manifest:
     file = files.join(path, MANIFEST)
-    if not files.exists(file):
-        raise InputError(f"{path}: there is no {MANIFEST} here. Give a folder that was named by --out.")
-    try:
-        row = files.read_json(file)
-        if row["format"] <= RUN_FORMAT:
-            return from_row(Manifest, row)
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{file}: the file is damaged, or was not written by knowitall.") from error
-    raise InputError(f"{path}: it has format {row['format']}, from a later release. Upgrade knowitall.")
+    return parse_manifest(files.read_bytes(file) if files.exists(file) else None, path)
 
 
 def _require_unused(path: str) -> None:
@@ -223,7 +220,7 @@ def _require_unused(path: str) -> None:
         raise InputError(f"--out {path}: the folder has other files in it. Name a new or empty one.")
 
 
-def _setting_differences(before: Any, now: Any, name: str = "") -> list[str]:
+def _setting_differences(before: object, now: object, name: str = "") -> list[str]:
     if isinstance(before, dict) and isinstance(now, dict):
         # A setting that the run's release did not have cannot differ.
         keys = before if name in ("", ".read") else dict.fromkeys([*before, *now])

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from schemas.corpus import CorpusFile, ReadOptions
-from transforms.corpus.digests import digest_of
+from transforms.corpus.digests import file_digest
 from transforms.storage import files
 from transforms.storage.dataset import read_records, write_records
 
@@ -68,7 +68,7 @@ def changed_among(pairs: Iterable[tuple[HeldFile, CorpusFile]]) -> set[str]:
         elif before.modified != now.modified:
             changed.add(now.origin)
     with ThreadPoolExecutor(_THREADS) as pool:
-        digests: Sequence[str] = list(pool.map(digest_of, [now for _, now in touched]))
+        digests: Sequence[str] = list(pool.map(file_digest, [now for _, now in touched]))
     return changed | {
         now.origin for (held, now), digest in zip(touched, digests, strict=True) if digest != held.digest
     }

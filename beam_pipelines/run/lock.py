@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import psutil
 from filelock import FileLock, Timeout
@@ -22,7 +22,15 @@ _RENEW_SECONDS = 20.0
 _LEASE_SECONDS = 120
 _LOOK_SECONDS = 2.0
 # Of two processes that write a lease within this time, only the later one finds its own there.
-_SETTLE_SECONDS = 0.5
+_RACE_SECONDS = 0.5
+
+
+class _Claim(TypedDict):
+    token: str
+    host: str
+    machine: str
+    pid: int
+    expires: float
 
 
 @contextmanager
@@ -62,7 +70,7 @@ class _Lease:
         if claim := self._read():
             self._outlast(claim)
         self._write()
-        time.sleep(_SETTLE_SECONDS)
+        time.sleep(_RACE_SECONDS)
         self._check()
         released = threading.Event()
         renewer = threading.Thread(target=self._renew, args=(released,), daemon=True)
@@ -76,7 +84,7 @@ class _Lease:
                 self._check()
                 files.delete_file(self._file)
 
-    def _outlast(self, claim: Any) -> None:
+    def _outlast(self, claim: _Claim) -> None:
         """Returns once the holder is known to be dead. A scheduler's retry comes before the claim ends."""
         seconds = min(claim["expires"] - time.time(), _LEASE_SECONDS)
         if seconds <= 0:
@@ -104,13 +112,14 @@ class _Lease:
         if (claim := self._read()) and claim["token"] != self._claim["token"]:
             raise self._refusal(claim)
 
-    def _read(self) -> Any:
-        return files.read_json(self._file) if files.exists(self._file) else None
+    def _read(self) -> _Claim | None:
+        claim: _Claim | None = files.read_json(self._file) if files.exists(self._file) else None
+        return claim
 
     def _write(self) -> None:
         files.write_json(self._file, {**self._claim, "expires": time.time() + _LEASE_SECONDS})
 
-    def _refusal(self, claim: Any) -> RunError:
+    def _refusal(self, claim: _Claim) -> RunError:
         return RunError(
             f"{self._run_path}: another process is working on this run ({claim['pid']} on {claim['host']}). "
             "Wait for it, or stop it."

@@ -12,7 +12,7 @@ from schemas.fetch import FetchSettings
 from transforms.fetch.address_lists import read_addresses
 from transforms.fetch.agent import user_agent
 from transforms.fetch.beam import FetchPages
-from transforms.fetch.jobs import Failure, Job, Receipt, new_job
+from transforms.fetch.jobs import Errand, Failure, Receipt, new_job
 from transforms.fetch.links import LinkFilter
 from transforms.fetch.pages import STAGE, flags, markup_of, write_warc
 from transforms.fetch.responses import Response, ResponseCache
@@ -126,7 +126,7 @@ def _fetch(run: Run, settings: FetchSettings, folder: str) -> dict[str, int]:
     return sizes
 
 
-def _jobs(path: str, bad_file: str) -> Iterator[Job | Failure]:
+def _jobs(path: str, bad_file: str) -> Iterator[Errand | Failure]:
     if path == bad_file:
         return map(Failure, read_records(path, Reject))
     return (

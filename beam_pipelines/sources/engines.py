@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
 
 import apache_beam as beam
 
@@ -14,7 +13,7 @@ from schemas.errors import InputError
 from transforms.engines.beam import RemoteCounter, RemoteFinder
 from transforms.engines.engine import Counter, Engine, PageStore, Searcher
 from transforms.engines.registry import make_engine
-from transforms.engines.session import Source
+from transforms.engines.session import EngineSource
 from transforms.storage import files
 from transforms.storage.beam import Spread, WriteRejects
 
@@ -123,8 +122,8 @@ def remote_sources(settings: EngineSettings, run: Run) -> Iterator[RemoteSources
     searchers, counting = _choose(settings)
     fetch = settings.fetch.for_run(run.path)
     engines = [*searchers, *filter(None, [counting])]
-    learned = _inspect({engine.spec.identity: Source(engine.spec, fetch) for engine in engines}, run)
-    sources = [Source(engine.spec, fetch, learned[engine.spec.identity]) for engine in engines]
+    learned = _inspect({engine.spec.identity: EngineSource(engine.spec, fetch) for engine in engines}, run)
+    sources = [EngineSource(engine.spec, fetch, learned[engine.spec.identity]) for engine in engines]
     yield RemoteSources(
         RemoteFinder(sources[: len(searchers)], fetch) if searchers else None,
         RemoteCounter(sources[-1]) if counting else None,
@@ -134,18 +133,18 @@ def remote_sources(settings: EngineSettings, run: Run) -> Iterator[RemoteSources
     )
 
 
-def _inspect(sources: dict[str, Source], run: Run) -> dict[str, dict[str, Any]]:
+def _inspect(sources: dict[str, EngineSource], run: Run) -> dict[str, dict[str, object]]:
     """In a worker, since the driver may have neither the keys nor a route to the engines."""
     if not sources:
         return {}
     path = files.join(run.folder("engines"), "learned.json")
     with run.progress.step("Checking the engines"), run.launcher.pipeline("engines") as pipeline:
         _ = pipeline | Spread([sources]) | beam.Map(_write_learned, path)
-    learned: dict[str, dict[str, Any]] = files.read_json(path)
+    learned: dict[str, dict[str, object]] = files.read_json(path)
     return learned
 
 
-def _write_learned(sources: dict[str, Source], path: str) -> None:
+def _write_learned(sources: dict[str, EngineSource], path: str) -> None:
     learned = {}
     for identity, source in sources.items():
         with source.open() as session:
@@ -175,7 +174,7 @@ def load_engine(
     """Gives the number of documents in the index. Those left out are the rejects of LOAD_STEP."""
     from transforms.engines.loading import SendDocuments, count_documents, create_index
 
-    source = Source(_for_workers(settings.engines[0]), settings.fetch.for_run(run.path))
+    source = EngineSource(_for_workers(settings.engines[0]), settings.fetch.for_run(run.path))
 
     def load(folder: str) -> int:
         total = files.join(folder, "total.json")

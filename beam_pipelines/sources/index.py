@@ -155,7 +155,7 @@ def nothing_read(rejects: Sequence[Dataset[Reject]]) -> NothingRead:
     return NothingRead(f"No document could be read. Skipped: {reasons}.\nFor example, {first.source}{detail}")
 
 
-def open_index(path: str) -> RunState:
+def state_of_index(path: str) -> RunState:
     """The state of a run that begins from what `knowitall index` stored."""
     path = files.absolute(path)
     manifest = read_manifest(path)

@@ -21,7 +21,7 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knowitall.evaluate.command import Outputs, evaluate
+    from knowitall.evaluate.command import OutputFiles, evaluate
 
-    outputs = Outputs(args.plot, args.new, args.missed, args.format == "jsonl")
+    outputs = OutputFiles(args.plot, args.new, args.missed, args.format == "jsonl")
     evaluate(args.run, args.gold, args.names, outputs)

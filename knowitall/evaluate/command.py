@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from knowitall.evaluate import measures
 from knowitall.evaluate.facts import JudgedFacts, judge_facts
-from knowitall.evaluate.gold import read_class_lists, read_gold
-from knowitall.evaluate.measures import THRESHOLDS, Answer, Band
+from knowitall.evaluate.gold import read_class_lists, read_gold_list
+from knowitall.evaluate.measures import THRESHOLDS, Band, Judgement
 from knowitall.evaluate.records import Comparison, judge_records, label_key, pages_by_url
 from knowitall.results import charts
 from knowitall.results.counts import how_many, shown_probability
@@ -36,7 +36,7 @@ _NEW_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Outputs:
+class OutputFiles:
     plot: str | None = None
     new: str | None = None
     missed: str | None = None
@@ -50,7 +50,7 @@ class _Paths:
     missed: Path | None
 
 
-def evaluate(path: str, gold: Sequence[Path], names: Sequence[str], outputs: Outputs) -> None:
+def evaluate(path: str, gold: Sequence[Path], names: Sequence[str], outputs: OutputFiles) -> None:
     folder, manifest = open_results(path)
     paths = _Paths(
         output_path(outputs.plot, folder, "evaluation.svg", ".svg"),
@@ -76,11 +76,11 @@ def _evaluate_facts(
     names: tuple[str, ...],
     paths: _Paths,
     as_json: bool,
-) -> dict[str, tuple[list[Answer], int]]:
+) -> dict[str, tuple[list[Judgement], int]]:
     facts = select_facts(folder, manifest, Selection(names, verdict=ANY))
     predicates = resolve_names(names, manifest.predicates)
     classes = argument_classes(manifest)
-    lists = read_gold(gold, {predicate: classes[predicate] for predicate in predicates})
+    lists = read_gold_list(gold, {predicate: classes[predicate] for predicate in predicates})
     if unlisted := [predicate for predicate in predicates if predicate not in lists]:
         note(f"There is no list for {', '.join(unlisted)}.")
     unasked = {name for predicate in lists for name in classes[predicate]} - set(predicates)
@@ -117,7 +117,7 @@ def _evaluate_records(
     names: tuple[str, ...],
     paths: _Paths,
     as_json: bool,
-) -> dict[str, tuple[list[Answer], int]]:
+) -> dict[str, tuple[list[Judgement], int]]:
     labelled = [page for path in gold for page in read_labels(path)]
     urls = dict.fromkeys(folder.table(DOCUMENTS, ["url"])["url"].to_pylist())
     pages = pages_by_url(labelled, urls)
@@ -161,7 +161,7 @@ def _evaluate_records(
     return {name: (comparison.answers, comparison.wanted) for name, comparison in comparisons.items()}
 
 
-def _figures(answers: Sequence[Answer], wanted: int) -> Row:
+def _figures(answers: Sequence[Judgement], wanted: int) -> Row:
     bands = measures.calibration(answers)
     return {
         "average_precision": measures.average_precision(measures.curve(answers, wanted)),
@@ -228,7 +228,7 @@ def _share(value: float | None) -> str:
     return "-" if value is None else f"{value:.2f}"
 
 
-def _plot(scored: Mapping[str, tuple[list[Answer], int]]) -> str:
+def _plot(scored: Mapping[str, tuple[list[Judgement], int]]) -> str:
     curves = {name: _thinned(measures.curve(answers, wanted)) for name, (answers, wanted) in scored.items()}
     bands = {
         name: [(band.mean_probability, band.share_right) for band in measures.calibration(answers)]
@@ -238,7 +238,7 @@ def _plot(scored: Mapping[str, tuple[list[Answer], int]]) -> str:
         charts.Chart("Precision and recall", "recall", "precision", curves, shares=True),
         charts.Chart("Calibration", "mean probability", "share right", bands, shares=True, diagonal=True),
     )
-    return charts.draw(panels, standalone=True)
+    return charts.draw_chart(panels, standalone=True)
 
 
 def _thinned(points: Iterable[tuple[float, float]]) -> list[tuple[float, float]]:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from knowitall.evaluate.gold import GoldList
-from knowitall.evaluate.measures import Answer
+from knowitall.evaluate.measures import Judgement
 from knowitall.results.facts import rows_of
 from knowitall.results.names import NameKey, split_name
 
 
 @dataclass(frozen=True)
 class JudgedFacts:
-    answers: list[Answer]
+    answers: list[Judgement]
     repeats: int
     """Further spellings of an entry that a more probable fact has found. Neither right nor wrong."""
     new: pa.Table

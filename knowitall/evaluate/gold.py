@@ -48,7 +48,7 @@ class GoldList:
         return next((reading for reading in product(*readings) if reading in self.entries), None)
 
 
-def read_gold(paths: Sequence[Path], arguments: Mapping[str, Sequence[str]]) -> dict[str, GoldList]:
+def read_gold_list(paths: Sequence[Path], arguments: Mapping[str, Sequence[str]]) -> dict[str, GoldList]:
     """`arguments` has the predicates to look for, each with its arguments' classes; a class is its own."""
     lists: dict[str, GoldList] = {}
     for path in paths:
@@ -60,7 +60,7 @@ def read_gold(paths: Sequence[Path], arguments: Mapping[str, Sequence[str]]) -> 
 def read_class_lists(paths: Sequence[Path], classes: Collection[str]) -> dict[str, GoldList]:
     """The lists that folders have of these classes, whose aliases serve a relation's arguments."""
     files = [file for path in paths if path.is_dir() for file in _named_after(path, classes)]
-    return read_gold(files, {name: [name] for name in classes})
+    return read_gold_list(files, {name: [name] for name in classes})
 
 
 def _named_after(folder: Path, predicates: Collection[str]) -> list[Path]:

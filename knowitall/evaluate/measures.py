@@ -8,7 +8,7 @@ from itertools import chain, groupby, pairwise
 THRESHOLDS = (0.99, 0.9, 0.7, 0.5, 0.1, 0.0)
 _BAND_EDGES = (0.0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0)
 
-Answer = tuple[float, bool]
+Judgement = tuple[float, bool]
 """A probability, and whether the answer is right."""
 
 
@@ -33,7 +33,7 @@ class Band:
     share_right: float
 
 
-def at_threshold(answers: Sequence[Answer], threshold: float, wanted: int) -> Point:
+def at_threshold(answers: Sequence[Judgement], threshold: float, wanted: int) -> Point:
     passing = [right for probability, right in answers if probability >= threshold]
     found, right = len(passing), sum(passing)
     return Point(
@@ -41,7 +41,7 @@ def at_threshold(answers: Sequence[Answer], threshold: float, wanted: int) -> Po
     )
 
 
-def curve(answers: Sequence[Answer], wanted: int) -> Iterator[tuple[float, float]]:
+def curve(answers: Sequence[Judgement], wanted: int) -> Iterator[tuple[float, float]]:
     """Recall and precision at each distinct probability, since no threshold parts equal ones."""
     found = right = 0
     for _, tied in groupby(sorted(answers, reverse=True), key=lambda answer: answer[0]):
@@ -55,9 +55,9 @@ def average_precision(points: Iterable[tuple[float, float]]) -> float:
     return sum((recall - before) * precision for (before, _), (recall, precision) in steps)
 
 
-def calibration(answers: Sequence[Answer]) -> list[Band]:
+def calibration(answers: Sequence[Judgement]) -> list[Band]:
     """The bands of probability that have answers, highest first."""
-    bands: dict[int, list[Answer]] = {}
+    bands: dict[int, list[Judgement]] = {}
     for answer in answers:
         bands.setdefault(bisect_right(_BAND_EDGES[1:-1], answer[0]), []).append(answer)
     return [

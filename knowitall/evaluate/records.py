@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from price_parser import Price
 
-from knowitall.evaluate.measures import Answer
+from knowitall.evaluate.measures import Judgement
 from schemas.codec import Row
 from schemas.identity import name_key
 from schemas.labels import LabelledPage, LabelledRecord
@@ -26,7 +26,7 @@ _PLAIN_DECIMAL = re.compile(r"-?\d+(\.\d+)?")
 
 @dataclass
 class Comparison:
-    answers: list[Answer] = field(default_factory=list)
+    answers: list[Judgement] = field(default_factory=list)
     wanted: int = 0
     new: list[Row] = field(default_factory=list)
     missed: list[Row] = field(default_factory=list)

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from beam_pipelines.discover import driver
 from beam_pipelines.discover.job import Job, Plan
@@ -15,7 +14,7 @@ from beam_pipelines.run.state import RunState, load_state
 from beam_pipelines.sources.changes import find_changes
 from beam_pipelines.sources.crawl import check_fetch_settings
 from beam_pipelines.sources.engines import check_engine_settings
-from beam_pipelines.sources.index import fetch_pages, index_corpus, open_index, update_index
+from beam_pipelines.sources.index import fetch_pages, index_corpus, state_of_index, update_index
 from knowitall.jobs.discover_plan import models_for, plan_for, server_for, stored_plan
 from knowitall.jobs.index import add_to_index
 from knowitall.jobs.paths import Corpus, PathLike, as_paths, as_sources
@@ -39,7 +38,7 @@ _ENGINES = "engines.json"
 
 
 def discover(
-    focus: PathLike | Mapping[str, Any] | None = None,
+    focus: PathLike | Mapping[str, object] | None = None,
     *,
     out: PathLike,
     classes: str | Sequence[str] = (),
@@ -72,7 +71,7 @@ def discover(
     check_fetch_settings(engines.fetch)
     with open_launcher(runner or RunnerSettings()) as launcher:
         inputs = list_inputs(given, out)
-        state = open_index(os.fspath(index)) if index else RunState()
+        state = state_of_index(os.fspath(index)) if index else RunState()
         for part in state.indexed:
             launcher.require_visible("--index", part.folder(out))
         found = models_for(chosen, settings, models, spacy_model, progress)
@@ -171,7 +170,7 @@ def rescore(
         return open_run(path)
 
 
-def _choose_focus(focus: PathLike | Mapping[str, Any] | None, classes: Sequence[str]) -> Focus:
+def _choose_focus(focus: PathLike | Mapping[str, object] | None, classes: Sequence[str]) -> Focus:
     if bool(focus) == bool(classes):
         raise InputError("Say what to find: give either a focus file or --class, such as --class city,town.")
     return load_focus(focus) if focus else focus_of_classes(classes)

@@ -7,13 +7,13 @@ from typing import Any, Protocol
 from beam_pipelines.run.inputs import Source
 from schemas.corpus import ReadOptions
 from schemas.errors import InputError
-from transforms.corpus.frames import Frame, frame_of_table, frame_of_texts, is_table
+from transforms.corpus.frames import Frame, frame_of_table, frame_of_texts, is_in_memory_table
 
 
 class Table(Protocol):
     """A pandas or Polars DataFrame, or an Arrow table."""
 
-    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
 
 
 PathLike = str | os.PathLike[str]
@@ -25,7 +25,9 @@ def as_paths(paths: PathLike | Sequence[PathLike]) -> list[str]:
 
 
 def as_sources(corpus: Corpus, texts: Iterable[str] | None, read: ReadOptions) -> list[Source]:
-    is_many = isinstance(corpus, Iterable) and not isinstance(corpus, str | dict) and not is_table(corpus)
+    is_many = (
+        isinstance(corpus, Iterable) and not isinstance(corpus, str | dict) and not is_in_memory_table(corpus)
+    )
     items: Any = corpus if is_many else [corpus]
     given = (item for item in items if item is not None and not (isinstance(item, str) and not item))
     sources = [_as_source(item, read) for item in given]
@@ -37,7 +39,7 @@ def _as_source(item: object, read: ReadOptions) -> Source:
         return os.fspath(item)
     if isinstance(item, Frame):
         return item
-    if is_table(item):
+    if is_in_memory_table(item):
         return frame_of_table(item, read)
     raise InputError(
         f"corpus: expected a path, or a pandas, Polars or Arrow table, not a {type(item).__name__}."

@@ -12,7 +12,7 @@ from knowitall.results.facts import fact_pieces, rows_of
 from knowitall.results.folder import Folder
 from knowitall.results.reviews import read_reviews
 from knowitall.results.run import REJECTS
-from knowitall.review.sampling import estimate
+from knowitall.review.sampling import estimate_precision
 from schemas.codec import Row
 from schemas.facts import DOUBTFUL, SURE
 from schemas.manifest import LEARNED_RULES, CycleSummary, Manifest
@@ -33,7 +33,7 @@ def discovery(folder: Folder, manifest: Manifest, predicates: Sequence[str]) -> 
             if (value := figure(cycle)) is not None:
                 lines[cycle.predicate].append((cycle.cycle, value))
         has_line = any(len(points) > 1 for points in lines.values())
-        return charts.draw([charts.Chart(title, "cycle", label, lines)]) if has_line else ""
+        return charts.draw_chart([charts.Chart(title, "cycle", label, lines)]) if has_line else ""
 
     def figures(predicate: str) -> Row:
         own = facts.filter(pc.equal(facts["predicate"], predicate))
@@ -42,7 +42,9 @@ def discovery(folder: Folder, manifest: Manifest, predicates: Sequence[str]) -> 
             "facts": len(own),
             "sure": how_many(own["sure"]),
             "rules": _rule_yields(own),
-            "estimates": estimate([s for s in reviews.strata if s.predicate == predicate], accepted),
+            "estimates": estimate_precision(
+                [s for s in reviews.strata if s.predicate == predicate], accepted
+            ),
         }
 
     return {

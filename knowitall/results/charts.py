@@ -27,7 +27,7 @@ class Chart:
     diagonal: bool = False
 
 
-def draw(charts: Sequence[Chart], standalone: bool = False) -> str:
+def draw_chart(charts: Sequence[Chart], standalone: bool = False) -> str:
     """The charts side by side. One that stands alone brings its own colours for text and background."""
     width, names = WIDTH * len(charts), list(charts[0].lines)
     columns = (width - _LEFT) // _LEGEND_COLUMN

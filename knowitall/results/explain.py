@@ -15,7 +15,7 @@ from knowitall.results.counts import shown_probability
 from knowitall.results.facts import fact_pieces, rows_of, with_evidence
 from knowitall.results.folder import Folder
 from knowitall.results.formats import write_json_lines
-from knowitall.results.names import fact_names, key_of, resolve_names, spelled_as
+from knowitall.results.names import fact_names, resolve_names, search_key, spelled_as
 from knowitall.results.records import (
     ChosenRecords,
     best_records_first,
@@ -71,7 +71,7 @@ def explain(path: str, name: str, selection: Selection, sentences: int | None, a
 
 def find_facts(facts: pa.Table, name: str) -> pa.Table:
     """The facts with this name or id; failing that, with this alias."""
-    rows = list(dict.fromkeys(row for row, _ in spelled_as(facts, {key_of(name)})))
+    rows = list(dict.fromkeys(row for row, _ in spelled_as(facts, {search_key(name)})))
     if not rows and _ID.fullmatch(name):
         return facts.filter(pc.starts_with(facts["fact_id"], name))
     return facts.take(pa.array(rows, pa.int64()))

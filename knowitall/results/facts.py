@@ -78,14 +78,14 @@ def keep_verdict(pieces: Iterable[pa.Table], verdict: str | None, noun: str) -> 
     """With no verdict asked for, it leaves out the rejected and says so."""
     left_out = 0
     for piece in pieces:
-        kept = with_verdict(piece, verdict)
+        kept = as_reviewed(piece, verdict)
         left_out += len(piece) - len(kept)
         yield kept
     if left_out and verdict is None:
         note(f"Leaving out {counted(left_out, f'rejected {noun}')}; --verdict any keeps them.")
 
 
-def with_verdict(rows: pa.Table, verdict: str | None) -> pa.Table:
+def as_reviewed(rows: pa.Table, verdict: str | None) -> pa.Table:
     if verdict is None:
         return rows.filter(pc.invert(has_verdict(rows, REJECTED)))
     return rows if verdict == ANY else rows.filter(has_verdict(rows, verdict))

@@ -44,7 +44,7 @@ def split_name(name: str) -> tuple[str, ...]:
     return tuple(part.strip() for part in name.split(ARGUMENT_SEPARATOR.strip()))
 
 
-def key_of(name: str) -> NameKey:
+def search_key(name: str) -> NameKey:
     return tuple(map(name_key, split_name(name)))
 
 
@@ -68,7 +68,7 @@ def spelled_as(facts: pa.Table, keys: Collection[NameKey]) -> list[tuple[int, Na
         )
         positions = (possible if rows is None else rows.take(possible)).to_pylist()
         for row, name in zip(positions, names.take(possible).to_pylist(), strict=True):
-            if (key := key_of(name)) in keys:
+            if (key := search_key(name)) in keys:
                 found.append((row, key))
     return found
 

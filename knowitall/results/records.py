@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knowitall.results.counts import RecordCount, reaches
-from knowitall.results.facts import all_of, first_of_each, keep_verdict, placed_rows_of, with_verdict
+from knowitall.results.facts import all_of, as_reviewed, first_of_each, keep_verdict, placed_rows_of
 from knowitall.results.folder import Folder
 from knowitall.results.names import any_item, has_text, resolve_names
 from knowitall.results.ordering import PLACE, by_place
@@ -31,12 +31,6 @@ def class_names(folder: Folder, manifest: Manifest, wanted: Sequence[str] = ()) 
         name for piece in folder.pieces(RECORDS, ["class"]) for name in piece["class"].unique().to_pylist()
     )
     return resolve_names(wanted, dict.fromkeys([*manifest.settings.get("classes", ()), *found]))
-
-
-def select_records(folder: Folder, manifest: Manifest, selection: Selection) -> pa.Table:
-    """The records that pass, by class and best first. Values that stand alone come after them."""
-    classes = class_names(folder, manifest, selection.names)
-    return best_records_first(pa.concat_tables(passing_records(folder, classes, selection)), classes)
 
 
 def passing_records(folder: Folder, classes: Sequence[str], selection: Selection) -> Iterator[pa.Table]:
@@ -85,9 +79,10 @@ def _order(records: pa.Table, classes: Sequence[str]) -> pa.Array:
 
 
 class ChosenRecords:
-    """The rows of `select_records`, also when memory cannot hold them. It reads the table twice.
+    """The records that pass, by class and best first, and then the values that stand alone.
 
-    `limit` keeps the first of each class, and does not change the counts.
+    Memory need not hold them, since the table is read twice. `limit` keeps the first of each class, and does
+    not change the counts.
     """
 
     def __init__(
@@ -123,7 +118,7 @@ class ChosenRecords:
     def __iter__(self) -> Iterator[Row]:
         def placed() -> Iterator[pa.Table]:
             places = self._places
-            for piece in (with_verdict(piece, self._selection.verdict) for piece in self._read()):
+            for piece in (as_reviewed(piece, self._selection.verdict) for piece in self._read()):
                 own, places = places[: len(piece)], places[len(piece) :]
                 yield piece.append_column(PLACE, pa.array(own)).filter(pa.array(own >= 0))
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pyarrow as pa
 
 from knowitall.results.folder import Folder
-from knowitall.results.names import NameKey, key_of, spelled_as
+from knowitall.results.names import NameKey, search_key, spelled_as
 from knowitall.results.text import fact_name
 from knowitall.selection import ACCEPTED, REJECTED
 from schemas.facts import Verdict
@@ -21,7 +21,7 @@ def verdicts_by_name(verdicts: Sequence[Verdict]) -> dict[NameKey, dict[str, str
     """By a name's key, and then by predicate."""
     by_name: dict[NameKey, dict[str, str]] = {}
     for verdict in verdicts:
-        judged = by_name.setdefault(key_of(fact_name(verdict.arguments)), {})
+        judged = by_name.setdefault(search_key(fact_name(verdict.arguments)), {})
         judged[verdict.predicate] = ACCEPTED if verdict.accepted else REJECTED
     return by_name
 

@@ -1,6 +1,5 @@
 """A finished run, as Arrow tables or a DataFrame."""
 
-import json
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,9 +8,8 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from knowitall.results.folder import Folder
-from schemas.codec import from_row
 from schemas.errors import InputError
-from schemas.manifest import MANIFEST, RUN_FORMAT, Manifest
+from schemas.manifest import MANIFEST, Manifest, parse_manifest
 
 if TYPE_CHECKING:
     import pandas
@@ -97,26 +95,11 @@ class RunResult:
 def open_run(path: str | os.PathLike[str]) -> RunResult:
     """Open the folder that a job's `out` named. It may be local, or an s3:// or gs:// address."""
     folder = Folder(os.fspath(path))
-    return RunResult(folder, read_manifest(folder))
+    return RunResult(folder, finished_manifest(folder))
 
 
-def read_manifest(folder: Folder) -> Manifest:
-    data = folder.read_bytes(MANIFEST)
-    if data is None:
-        raise InputError(
-            f"{folder.path}: there is no {MANIFEST} here. Give a folder that was named by --out."
-        )
-    try:
-        row = json.loads(data)
-        manifest = from_row(Manifest, row) if row["format"] <= RUN_FORMAT else None
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"{folder.path}/{MANIFEST}: the file is damaged, or was not written by knowitall."
-        ) from error
-    if manifest is None:
-        raise InputError(
-            f"{folder.path}: it has format {row['format']}, from a later release. Upgrade knowitall."
-        )
+def finished_manifest(folder: Folder) -> Manifest:
+    manifest = parse_manifest(folder.read_bytes(MANIFEST), folder.path)
     if not manifest.finished:
         raise InputError(f"{folder.path}: the run is not finished. Repeat the command that began it.")
     return manifest
@@ -125,7 +108,7 @@ def read_manifest(folder: Folder) -> Manifest:
 def open_results(path: str) -> tuple[Folder, Manifest]:
     """For commands: a run that has facts or records."""
     folder = Folder(path)
-    manifest = read_manifest(folder)
+    manifest = finished_manifest(folder)
     _require_results(path, manifest)
     return folder, manifest
 

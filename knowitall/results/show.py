@@ -17,7 +17,7 @@ from knowitall.results.folder import Folder
 from knowitall.results.formats import write_json_lines
 from knowitall.results.names import has_text, resolve_names
 from knowitall.results.records import ChosenRecords
-from knowitall.results.run import REJECTS, open_results, read_manifest
+from knowitall.results.run import REJECTS, finished_manifest, open_results
 from knowitall.results.spreadsheets import write_csv
 from knowitall.results.text import (
     counted,
@@ -46,7 +46,7 @@ def show_rejects(path: str, selection: Selection, form: str, limit: int | None) 
     if selection != Selection(match=selection.match):
         raise InputError("--rejects takes no filter but --match. Leave the others out.")
     folder, totals = Folder(path), Counter[str]()
-    read_manifest(folder)
+    finished_manifest(folder)
 
     def matching(rejects: pa.Table) -> pa.Table:
         found = (has_text(rejects[name], selection.match) for name in ("source", "reason"))

@@ -14,7 +14,7 @@ from knowitall.results.counts import count_facts, counts_at, shown_probability
 from knowitall.results.facts import best_facts_first, fact_pieces, leading_rows, rows_of, split_by
 from knowitall.results.folder import Folder
 from knowitall.results.records import ChosenRecords, in_ontology_order
-from knowitall.results.run import read_manifest
+from knowitall.results.run import finished_manifest
 from knowitall.results.text import counted, fact_name, heading, print_table, value_with_unit
 from knowitall.selection import Selection
 from knowitall.terminal import printable
@@ -29,7 +29,7 @@ _BEST_OF_ONE = 10
 
 def print_summary(path: str) -> None:
     folder = Folder(path)
-    manifest = read_manifest(folder)
+    manifest = finished_manifest(folder)
     best = None
     if manifest.job == "discover":
         best = _print_facts(folder, manifest)

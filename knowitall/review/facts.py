@@ -17,7 +17,7 @@ from knowitall.results.facts import (
     with_evidence,
 )
 from knowitall.results.folder import Folder
-from knowitall.results.names import key_of, resolve_names, spelled_as
+from knowitall.results.names import resolve_names, search_key, spelled_as
 from knowitall.results.reviews import read_reviews
 from knowitall.results.text import counted, fact_name, heading, note
 from knowitall.review.prompt import Question
@@ -50,7 +50,7 @@ class FactReview(Review):
     def _seeds(self, rows: pa.Table) -> pa.Table:
         parts = [rows.slice(0, 0)]
         for predicate, own in split_by(rows, "predicate").items():
-            keys = {key_of(fact_name(seed)) for seed in self._manifest.predicates[predicate].seeds}
+            keys = {search_key(fact_name(seed)) for seed in self._manifest.predicates[predicate].seeds}
             parts.append(own.take(pa.array(sorted({row for row, _ in spelled_as(own, keys)}), pa.int64())))
         return pa.concat_tables(parts)
 
@@ -108,20 +108,20 @@ class FactReview(Review):
         return Decision(predicate, checked_arguments(name, predicate, arity), accepted)
 
     def _save(self, facts: pa.Table, decisions: Sequence[Decision]) -> list[str]:
-        found = spelled_as(facts, {key_of(fact_name(decision.arguments)) for decision in decisions})
+        found = spelled_as(facts, {search_key(fact_name(decision.arguments)) for decision in decisions})
         predicates = facts["predicate"].to_pylist()
         spellings: dict[tuple[str, ...], int] = {}
         for row, key in found:
             spellings.setdefault((predicates[row], *key), row)
         withdrawn, unknown = [], []
         for decision in decisions:
-            position = spellings.get((decision.predicate, *key_of(fact_name(decision.arguments))))
+            position = spellings.get((decision.predicate, *search_key(fact_name(decision.arguments))))
             if position is None and decision.accepted is not None:
                 unknown.append(fact_name(decision.arguments))
             elif position is not None and decision.accepted is None:
                 # The verdict may be on a spelling that has since become an alias.
                 aliases = facts["aliases"][position].as_py()
-                withdrawn += [Decision(decision.predicate, key_of(alias), None) for alias in aliases]
+                withdrawn += [Decision(decision.predicate, search_key(alias), None) for alias in aliases]
             elif position is not None:
                 _note_other_name(fact_name(decision.arguments), facts["arguments"][position].as_py())
         save_decisions(self._folder, [*withdrawn, *decisions])
@@ -159,5 +159,5 @@ class _FactQuestion(Question):
 
 def _note_other_name(given: str, arguments: Sequence[str]) -> None:
     """Someone who rejects a wrong alias may not mean to reject the fact that has it."""
-    if key_of(given) != key_of(name := fact_name(arguments)):
+    if search_key(given) != search_key(name := fact_name(arguments)):
         note(f"'{given}' stands for '{name}' in this run, so the verdict bears on that fact.")

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knowitall.results.facts import split_by
-from knowitall.review.sampling import draw, draw_order
+from knowitall.review.sampling import draw_order, draw_strata
 from schemas.verdicts import Stratum
 
 # Where a verdict is hardest to foresee, and where facts wait just short of being believed.
@@ -31,7 +31,9 @@ def draw_from(facts: pa.Table, size: int, floor: float, generation: int) -> list
         facts = facts.filter(pc.invert(facts["standalone"]))
     names = map(tuple, facts["arguments"].to_pylist())
     candidates = list(zip(names, facts["probability"].to_pylist(), strict=True))
-    return draw(facts["predicate"][0].as_py(), candidates, size, floor, generation) if candidates else []
+    return (
+        draw_strata(facts["predicate"][0].as_py(), candidates, size, floor, generation) if candidates else []
+    )
 
 
 def as_facts(records: pa.Table) -> pa.Table:

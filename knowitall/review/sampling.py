@@ -13,12 +13,12 @@ THRESHOLDS = (0.9, 0.7, 0.5, 0.1, 0.0)
 _Z = 1.959964
 """For intervals of 95%."""
 
-Candidate = tuple[tuple[str, ...], float]
+Drawable = tuple[tuple[str, ...], float]
 """A fact's arguments and probability."""
 
 
 @dataclass(frozen=True)
-class Estimate:
+class PrecisionEstimate:
     """Precision among the facts at `threshold` or above."""
 
     threshold: float
@@ -38,8 +38,8 @@ def draw_order(predicate: str, arguments: Sequence[str], generation: int = 1) ->
     return hash64("sample" if generation == 1 else f"sample {generation}", *verdict_key(predicate, arguments))
 
 
-def draw(
-    predicate: str, facts: Sequence[Candidate], size: int, floor: float, generation: int
+def draw_strata(
+    predicate: str, facts: Sequence[Drawable], size: int, floor: float, generation: int
 ) -> list[Stratum]:
     """Share `size` equally among the bands, since most facts lie in the band that matters least."""
     edges = [math.inf, *(edge for edge in THRESHOLDS if edge > floor), floor]
@@ -76,7 +76,9 @@ def sample_name(strata: Sequence[Stratum]) -> str:
     return f"{strata[-1].low:g}:{content_id(*bands)[:8]}"
 
 
-def estimate(strata: Sequence[Stratum], accepted: Mapping[VerdictKey, bool]) -> list[Estimate]:
+def estimate_precision(
+    strata: Sequence[Stratum], accepted: Mapping[VerdictKey, bool]
+) -> list[PrecisionEstimate]:
     """One predicate's estimates, down to the first band without a verdict.
 
     Each band gets a Wilson interval, and the bands' distances to their limits are weighted and added in
@@ -98,7 +100,7 @@ def estimate(strata: Sequence[Stratum], accepted: Mapping[VerdictKey, bool]) -> 
         below = math.hypot(below, stratum.population * (share - low))
         above = math.hypot(above, stratum.population * (high - share))
         limits = max(0.0, (right - below) / facts), min(1.0, (right + above) / facts)
-        estimates.append(Estimate(stratum.low, facts, reviewed, right / facts, *limits))
+        estimates.append(PrecisionEstimate(stratum.low, facts, reviewed, right / facts, *limits))
     return estimates
 
 

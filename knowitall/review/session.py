@@ -17,7 +17,7 @@ from knowitall.results.spreadsheets import SPREADSHEET_ENDINGS, require_room
 from knowitall.results.text import counted, heading, note, print_table
 from knowitall.review.prompt import Question, ask_about
 from knowitall.review.queue import draw_from, most_worth_asking
-from knowitall.review.sampling import draw_order, estimate, in_turn, sample_name
+from knowitall.review.sampling import draw_order, estimate_precision, in_turn, sample_name
 from knowitall.review.sheet import FilledSheet, read_filled_sheet
 from knowitall.review.store import save_sample
 from knowitall.selection import ACCEPTED, ANY, REJECTED, UNJUDGED, Selection
@@ -107,7 +107,7 @@ class Review(ABC):
         printed = False
         for predicate in self._predicates():
             own = [stratum for stratum in strata if stratum.predicate == predicate]
-            if not (estimates := estimate(own, accepted)):
+            if not (estimates := estimate_precision(own, accepted)):
                 continue
             printed = True
             older = own[0].generation != self._manifest.generation

@@ -13,7 +13,7 @@ from platformdirs import user_downloads_path
 from knowitall.results.counts import shown_probability
 from knowitall.results.facts import rows_of
 from knowitall.results.formats import flat_fact
-from knowitall.results.names import key_of, resolve_names, split_name
+from knowitall.results.names import resolve_names, search_key, split_name
 from knowitall.results.spreadsheets import Sheet, save_sheet
 from knowitall.results.text import fact_name, note
 from knowitall.review.store import Decision
@@ -159,7 +159,7 @@ def _decision(row: FilledRow, fact: Row | None, arities: Mapping[str, int]) -> D
     if not written and len(arities) > 1:
         raise InputError("the predicate is empty. Name the class or relation.")
     (predicate,) = resolve_names([written] if written else [], arities)
-    if fact and key_of(name) != key_of(fact_name(fact["arguments"])) and not _MANGLED.search(name):
+    if fact and search_key(name) != search_key(fact_name(fact["arguments"])) and not _MANGLED.search(name):
         raise InputError(
             f"the row's id is that of '{fact_name(fact['arguments'])}', not '{name}'. "
             "Restore the name, or empty the id to judge another name."

@@ -5,10 +5,13 @@ import subprocess
 import sys
 
 import apache_beam as beam
+import pytest
 from apache_beam.runners.portability.abstract_job_service import UberJarBeamJob
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner, worker_handlers
 from apache_beam.transforms import core, userstate
+from apache_beam.utils import interactive_utils
 
+from runners.notebooks import outside_interactive_beam
 from runners.signatures import remember_signatures
 
 COUNT_INSPECTIONS = """
@@ -31,6 +34,15 @@ def test_no_option_or_subclass_can_keep_beams_ports_on_loopback():
     assert "= GrpcServer(" in inspect.getsource(worker_handlers.WorkerHandlerManager.get_worker_handlers)
     assert "= WorkerHandlerManager(" in inspect.getsource(FnApiRunner.run_stages)
     assert "'[::]:%s'" in inspect.getsource(UberJarBeamJob._start_artifact_service)
+
+
+def test_in_a_notebook_beam_by_itself_turns_to_its_interactive_mode(monkeypatch):
+    """No option prevents that, and its interactive modules cannot be imported beside this pandas."""
+    monkeypatch.setattr(interactive_utils, "is_in_ipython", lambda: True)
+    with outside_interactive_beam():
+        _ = beam.Pipeline(FnApiRunner()) | beam.Impulse()
+    with pytest.raises(AttributeError):
+        _ = beam.Pipeline(FnApiRunner()) | beam.Impulse()
 
 
 def test_beam_by_itself_inspects_the_same_methods_over_and_over():

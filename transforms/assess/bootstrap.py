@@ -13,27 +13,27 @@ from schemas.identity import fact_id, hash64
 from schemas.mentions import Candidate
 from transforms.assess.assessor import Assessor, redundancy
 from transforms.assess.discriminators import Counts
-from transforms.assess.features import Feature, Observation, train_feature
+from transforms.assess.features import Feature, HitPair, train_feature
 
 MIN_SEEDS = 4
 _MIN_GAIN = 0.02
 _NEGATIVES_A_SEED = 3
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}(?=[ ,.][^A-Z])")
+_NAME = re.compile(r"[A-Z](?<=[a-z,] .)[a-z]+(?: [A-Z][a-z]+){0,2}(?=[ ,.][^A-Z])")
 _NOUN = re.compile(r"\b(?:the|of|with) ([a-z]{4,})(?:[,.]| (?:of|in|and|is|are|was|were)\b)")
 _NAMES_A_DOCUMENT = 4
 
-Names = tuple[str, ...]
+Wording = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Examples:
     """All that one predicate's seeds are chosen from."""
 
-    given: tuple[Names, ...]
+    given: tuple[Wording, ...]
     proposed: tuple[Candidate, ...]
-    negatives: tuple[Names, ...]
+    negatives: tuple[Wording, ...]
 
-    def wordings(self, predicate: str) -> dict[str, Names]:
+    def wordings(self, predicate: str) -> dict[str, Wording]:
         """What has to be counted, by fact id."""
         listed = {fact_id(predicate, names): names for names in (*self.given, *self.negatives)}
         return listed | {candidate.fact_id: candidate.printed for candidate in self.proposed}
@@ -52,7 +52,7 @@ def choose_examples(
     predicate: str,
     proposed: Mapping[str, Sequence[Candidate]],
     background: Sequence[str],
-    verdicts: Mapping[Names, bool],
+    verdicts: Mapping[Wording, bool],
     seeds: int,
 ) -> Examples:
     """`proposed` has each predicate's candidates, the best supported first."""
@@ -76,7 +76,7 @@ def choose_examples(
     return Examples(_some(given, most), tuple(supported), (*_some(refused, most), *others[:most]))
 
 
-def _some(examples: Sequence[Names], most: int) -> tuple[Names, ...]:
+def _some(examples: Sequence[Wording], most: int) -> tuple[Wording, ...]:
     return tuple(sorted(examples, key=lambda names: hash64(*names))[:most])
 
 
@@ -130,6 +130,6 @@ def train_features(
     return tuple(sorted(useful, key=lambda feature: -feature.gain)[:most])
 
 
-def _observations(examples: Sequence[Counts], discriminator: str) -> list[Observation]:
+def _observations(examples: Sequence[Counts], discriminator: str) -> list[HitPair]:
     pairs = ((counts.discriminators.get(discriminator), counts.hits) for counts in examples)
     return [(together, alone) for together, alone in pairs if together is not None and alone is not None]

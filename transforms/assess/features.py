@@ -12,7 +12,7 @@ _HITS_FOR_HALF_WEIGHT = 4
 _MIN_BANDWIDTH = 0.5
 _DENSITY_FLOOR = 0.01
 
-Observation = tuple[int, int]
+HitPair = tuple[int, int]
 """The hits of the discriminator with the name in it, and of the name alone."""
 
 
@@ -30,7 +30,7 @@ class Feature:
     positives: tuple[float, ...] = ()
     negatives: tuple[float, ...] = ()
 
-    def log_ratio(self, observation: Observation) -> float:
+    def log_ratio(self, observation: HitPair) -> float:
         """log P(f | true) / P(f | false): this feature's factor in equation 1."""
         value = value_of(self.variant, observation)
         if self.variant.endswith("density"):
@@ -49,13 +49,13 @@ class Feature:
         return math.log(ratio) * -math.expm1(-alone * self.typical_pmi)
 
 
-def value_of(variant: str, observation: Observation) -> float:
+def value_of(variant: str, observation: HitPair) -> float:
     together, alone = observation
     return together / (max(alone, together) + PMI_SMOOTHING) if variant.startswith("pmi") else together
 
 
 def train_feature(
-    discriminator: str, variant: str, positives: Sequence[Observation], negatives: Sequence[Observation]
+    discriminator: str, variant: str, positives: Sequence[HitPair], negatives: Sequence[HitPair]
 ) -> Feature:
     """Each half of the seeds sets a threshold, and the other half says how well it holds."""
     true, false = ([value_of(variant, o) for o in examples] for examples in (positives, negatives))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from transforms.chunk.phrases import TaggedSentence
 from transforms.chunk.subjects import title_of
-from transforms.chunk.tokens import NEW_LINE, Sentence, Token, tokenize
+from transforms.chunk.tokens import NEW_LINE, Sentence, Token, tokenize_sentence
 from transforms.language.model import load_model
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ _TITLE_STAND_IN = "Hamlet"
 
 
 def tag_sentences(sentences: Sequence[Sentence], model: str) -> list[TaggedSentence]:
-    tokens = [tokenize(s, title_of(s.document) if s.document else "") for s in sentences]
+    tokens = [tokenize_sentence(s, title_of(s.document) if s.document else "") for s in sentences]
     tags = tag_words([[_spoken(token) for token in row] for row in tokens], model)
     return [TaggedSentence(*parts) for parts in zip(sentences, tokens, tags, strict=True)]
 

@@ -43,7 +43,7 @@ class Sentence:
     """Its offset in the document."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # Freezing would triple the time to make one.
 class Token:
     text: str
     start: int
@@ -55,7 +55,7 @@ def words_of(text: str) -> list[str]:
     return _TOKEN.findall(text.replace("’", "'"))
 
 
-def tokenize(sentence: Sentence, known_title: str = "") -> list[Token]:
+def tokenize_sentence(sentence: Sentence, known_title: str = "") -> list[Token]:
     """`known_title` is kept whole where the sentence opens with it, though nothing marks it."""
     text = sentence.text
     tokens: list[Token] = []

@@ -6,10 +6,10 @@ import apache_beam as beam
 
 from schemas.corpus import CorpusFile, Document, Page, ReadOptions, Reject, Unread
 from schemas.identity import content_id
-from transforms.corpus.digests import digest_of
+from transforms.corpus.digests import file_digest
 from transforms.corpus.documents import to_document
 from transforms.corpus.formats import read_slice
-from transforms.corpus.listing import WorkUnit, pack
+from transforms.corpus.listing import WorkUnit, pack_slices
 from transforms.corpus.sampling import choose_files, keeps
 from transforms.storage import files
 from transforms.storage.beam import Composite, Outcome, SplitRejects, Spread
@@ -31,8 +31,8 @@ class ReadPages(Composite):
     ) -> None:
         super().__init__()
         sample = choose_files(corpus, options.sample)
-        self._units = [(unit, 1.0) for unit in pack(sample.whole, workers)]
-        self._units += [(unit, options.sample) for unit in pack(sample.thinned, workers)]
+        self._units = [(unit, 1.0) for unit in pack_slices(sample.whole, workers)]
+        self._units += [(unit, options.sample) for unit in pack_slices(sample.thinned, workers)]
         self._arguments = options, own_options or {}, digests_folder
 
     def expand(self, begin: beam.pvalue.PBegin) -> Outcome:
@@ -50,7 +50,7 @@ def _read_unit(
     for piece in unit.slices:
         origin = piece.file.origin
         if digests_folder and piece.part == 0:
-            digests[origin] = digest_of(piece.file)
+            digests[origin] = file_digest(piece.file)
         for read in read_slice(piece, own.get(piece.file.path, options)):
             if isinstance(read, Reject):
                 yield Unread.of(read, origin)

@@ -11,7 +11,7 @@ from transforms.storage import files
 from transforms.storage.object_stores import store_for
 
 
-def digest_of(file: CorpusFile) -> str:
+def file_digest(file: CorpusFile) -> str:
     """Empty if it cannot be told. An object store has one already, which saves a download."""
     if not is_read(file) or is_download(file.path):
         return "not read"

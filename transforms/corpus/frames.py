@@ -27,7 +27,7 @@ class Frame:
         return xxhash.xxh3_64_hexdigest(self.parquet)
 
 
-def is_table(value: object) -> bool:
+def is_in_memory_table(value: object) -> bool:
     return hasattr(value, "__arrow_c_stream__") or _is_pandas(value)
 
 

@@ -11,7 +11,7 @@ class NotATable(Exception):
     """Its columns do not make rows."""
 
 
-def rows_in(value: Any, options: ReadOptions, is_alone: bool) -> Iterable[object]:
+def rows_in(value: object, options: ReadOptions, is_alone: bool) -> Iterable[object]:
     """`is_alone` says that the file holds nothing else."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
@@ -30,7 +30,7 @@ def rows_in(value: Any, options: ReadOptions, is_alone: bool) -> Iterable[object
     return [value]
 
 
-def _from_lists(table: Mapping[str, Any], length: int, options: ReadOptions) -> Iterable[object]:
+def _from_lists(table: Mapping[str, object], length: int, options: ReadOptions) -> Iterable[object]:
     """A value that is no list holds for every row."""
     read = {name: table[name] for name in columns_for(table, *options.fields)}
     for name, column in read.items():
@@ -59,11 +59,11 @@ def _is_list_of(value: object, kind: type) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(item, kind) for item in value)
 
 
-def _has_text(row: Mapping[str, Any], options: ReadOptions) -> bool:
+def _has_text(row: Mapping[str, object], options: ReadOptions) -> bool:
     return bool(columns_for(row, options.text_field, options.html_field))
 
 
-def _labelled(rows: Iterable[tuple[object, dict[str, Any]]], options: ReadOptions) -> Iterable[object]:
+def _labelled(rows: Iterable[tuple[object, dict[str, object]]], options: ReadOptions) -> Iterable[object]:
     """A row's label is its id, unless it has its own."""
     return (
         row if columns_for(row, options.id_field) else {**row, options.id_field: label} for label, row in rows

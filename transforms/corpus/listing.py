@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from apache_beam.io.filesystem import BeamIOError
-from apache_beam.io.filesystems import FileSystems
 
 from schemas.corpus import CorpusFile
 from schemas.errors import InputError
@@ -28,7 +27,7 @@ from transforms.corpus.formats import (
     open_decompressed,
     reader_for,
 )
-from transforms.corpus.own_output import OWN_OUTPUT, is_run
+from transforms.corpus.own_output import OWN_OUTPUT, is_run_folder
 from transforms.corpus.readers import MOST_INTERLEAVED
 from transforms.storage import files
 
@@ -160,7 +159,7 @@ def _walk(top: str) -> Iterator[CorpusFile]:
     for folder, folders, names in os.walk(top, onerror=errors.append, followlinks=True):
         if (real := os.path.realpath(folder)) in entered:
             folders.clear()
-        elif MANIFEST in names and is_run(folder):
+        elif MANIFEST in names and is_run_folder(folder):
             folders.clear()
             yield _skipped(folder, OWN_OUTPUT)
         else:
@@ -171,14 +170,13 @@ def _walk(top: str) -> Iterator[CorpusFile]:
 
 
 def _list_remote(path: str) -> Iterator[CorpusFile]:
-    matches = FileSystems.match([path.rstrip("/"), files.join(path, "**")])
-    found = {file.path: file for match in matches for file in match.metadata_list if file.path[-1] != "/"}
+    matches = *files.match(path.rstrip("/")), *files.match(files.join(path, "**"))
+    found = {file.path: file for file in matches if file.path[-1] != "/"}
     if "**" in path:
         runs = _runs_above(found, path.partition("**")[0])
     else:
-        runs = set(
-            filter(is_run, (name.rpartition("/")[0] for name in found if name.endswith(f"/{MANIFEST}")))
-        )
+        folders = (name.rpartition("/")[0] for name in found if name.endswith(f"/{MANIFEST}"))
+        runs = set(filter(is_run_folder, folders))
     yield from (_skipped(run, OWN_OUTPUT) for run in _outside(runs, runs))
     for name in _outside(runs, found):
         yield CorpusFile(name, found[name].size_in_bytes, found[name].last_updated_in_seconds)
@@ -191,7 +189,9 @@ def _folders_above(path: str) -> Iterator[str]:
 
 def _runs_above(paths: Iterable[str], top: str) -> set[str]:
     folders = {folder for path in paths for folder in _folders_above(path) if len(folder) > len(top)}
-    return {folder for folder in folders if files.exists(files.join(folder, MANIFEST)) and is_run(folder)}
+    return {
+        folder for folder in folders if files.exists(files.join(folder, MANIFEST)) and is_run_folder(folder)
+    }
 
 
 def _outside(runs: set[str], paths: Iterable[str]) -> Iterator[str]:
@@ -217,7 +217,9 @@ class WorkUnit:
     slices: tuple[FileSlice, ...]
 
 
-def pack(corpus: Sequence[CorpusFile], workers: int = 1, unit_bytes: int = UNIT_BYTES) -> list[WorkUnit]:
+def pack_slices(
+    corpus: Sequence[CorpusFile], workers: int = 1, unit_bytes: int = UNIT_BYTES
+) -> list[WorkUnit]:
     """Units of about equal size, as many as a multiple of `workers`, since runners deal them in turn."""
     total, least = estimate_bytes(corpus), min(unit_bytes, _LEAST_SLICE_BYTES)
     count = workers * max(1, math.ceil(total / unit_bytes / workers))

@@ -15,7 +15,7 @@ _KEY_COLUMNS = {"fact_id", "record_id", "predicate", "standalone", "verdict"}
 _MAX_MANIFEST_BYTES = 2**26
 
 
-def is_run(folder: str) -> bool:
+def is_run_folder(folder: str) -> bool:
     try:
         with files.open_file(files.join(folder, MANIFEST)) as stream:
             manifest = json.loads(stream.read(_MAX_MANIFEST_BYTES))

@@ -11,16 +11,16 @@ from transforms.corpus.listing import estimate_bytes
 _FEWEST_WHOLE_FILES = 30
 
 
-class Sample(NamedTuple):
+class FileSample(NamedTuple):
     whole: list[CorpusFile]
     """Small files that were chosen. The other small files are never opened."""
     thinned: list[CorpusFile]
     """Files too large to stand for the corpus, of which `keeps` chooses pages."""
 
 
-def choose_files(corpus: Sequence[CorpusFile], share: float) -> Sample:
+def choose_files(corpus: Sequence[CorpusFile], share: float) -> FileSample:
     if share >= 1:
-        return Sample(list(corpus), [])
+        return FileSample(list(corpus), [])
     sizes = {file: estimate_bytes([file]) for file in corpus}
     largest = share * sum(sizes.values()) / _FEWEST_WHOLE_FILES
     small = [file for file in corpus if sizes[file] <= largest]
@@ -31,7 +31,7 @@ def choose_files(corpus: Sequence[CorpusFile], share: float) -> Sample:
         if 0 < sizes[file] / 2 <= room:
             whole.append(file)
         room -= sizes[file]
-    return Sample(whole, [file for file in corpus if sizes[file] > largest])
+    return FileSample(whole, [file for file in corpus if sizes[file] > largest])
 
 
 def keeps(page: Page, share: float) -> bool:

@@ -15,7 +15,7 @@ from schemas.search import CountRequest, HitCounts, QueryProgress, QuerySlice, S
 from transforms.corpus.beam import ConvertToDocuments
 from transforms.engines.counting import answer_counts
 from transforms.engines.engine import Hit, PageStore
-from transforms.engines.session import Source, batched
+from transforms.engines.session import EngineSource, batched
 from transforms.engines.turns import deal, take_slice
 from transforms.fetch.beam import FetchPages
 from transforms.search.interfaces import Searched
@@ -30,12 +30,12 @@ Lane = tuple[int, int]
 _Readable = Reject | tuple[int, Sequence[Hit]]
 
 
-def lanes_of(source: Source) -> int:
+def lanes_of(source: EngineSource) -> int:
     return 1 if source.engine().limits.rate else LANES_WITHOUT_A_RATE
 
 
 class RemoteFinder:
-    def __init__(self, sources: Sequence[Source], settings: FetchSettings) -> None:
+    def __init__(self, sources: Sequence[EngineSource], settings: FetchSettings) -> None:
         self._sources, self._settings = tuple(sources), settings
         self._lanes = tuple(map(lanes_of, sources))
         engines = [source.engine() for source in sources]
@@ -81,7 +81,7 @@ def _deal(group: tuple[int, Iterable[QuerySlice]], lanes: Sequence[int]) -> Iter
 
 
 def _search(
-    group: tuple[Lane, Iterable[QuerySlice]], sources: Sequence[Source]
+    group: tuple[Lane, Iterable[QuerySlice]], sources: Sequence[EngineSource]
 ) -> Iterator[SearchHit | QueryProgress | Reject]:
     (engine, _), slices = group
     with sources[engine].open() as session:
@@ -99,7 +99,7 @@ def _route_hit(hit: SearchHit, lanes: Sequence[int]) -> tuple[Lane, tuple[str, s
 
 
 def _download(
-    group: tuple[Lane, Iterable[tuple[str, str]]], sources: Sequence[Source]
+    group: tuple[Lane, Iterable[tuple[str, str]]], sources: Sequence[EngineSource]
 ) -> Iterator[_Readable]:
     (engine, _), hits = group
     cached = []
@@ -112,7 +112,7 @@ def _download(
     yield from ((engine, batch) for batch in batched(cached, _PAGES_A_TASK))
 
 
-def _read(task: _Readable, sources: Sequence[Source]) -> Iterator[Document | Reject]:
+def _read(task: _Readable, sources: Sequence[EngineSource]) -> Iterator[Document | Reject]:
     if isinstance(task, Reject):
         yield task
         return
@@ -122,7 +122,7 @@ def _read(task: _Readable, sources: Sequence[Source]) -> Iterator[Document | Rej
 
 
 class RemoteCounter:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: EngineSource) -> None:
         self._source, self._lanes = source, lanes_of(source)
         self.is_local = source.engine().limits.default_counts is None
 
@@ -141,6 +141,6 @@ def _route_count(request: CountRequest, lanes: int) -> tuple[int, CountRequest]:
     return hash64(*request.names) % lanes, request
 
 
-def _count(group: tuple[int, Iterable[CountRequest]], source: Source) -> Iterator[HitCounts | Reject]:
+def _count(group: tuple[int, Iterable[CountRequest]], source: EngineSource) -> Iterator[HitCounts | Reject]:
     with source.open() as session:
         yield from answer_counts(session, group[1])

@@ -8,7 +8,7 @@ from schemas.search import Query
 from transforms.engines.engine import Counter, Engine, Searcher
 from transforms.engines.http import EngineUnusable
 from transforms.engines.options import MAX_RETRIES, whole_option
-from transforms.engines.pacing import Pacer
+from transforms.engines.pacing import EnginePacer
 from transforms.fetch.retry import MAX_WAIT_SECONDS, RequestFailed, TransientFailure, with_retries
 
 Item = TypeVar("Item")
@@ -21,7 +21,7 @@ _HARMLESS = Query(("water",))
 
 class Caller:
     def __init__(self, engine: Engine, attempts: int, backoff: float) -> None:
-        self._engine, self._pacer = engine, Pacer(engine.limits.rate)
+        self._engine, self._pacer = engine, EnginePacer(engine.limits.rate)
         self._attempts = 1 + whole_option(engine.spec, "retries", attempts - 1, 0, MAX_RETRIES)
         self._backoff = max(backoff, self._pacer.interval)
         self._failures = 0

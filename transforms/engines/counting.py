@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from schemas.corpus import Reject
 from schemas.search import CountRequest, HitCounts, Query
 from transforms.engines.session import Session, batched
-from transforms.engines.syntax import describe
+from transforms.engines.syntax import describe_query
 from transforms.fetch.retry import RequestFailed
 
 STAGE = "count"
@@ -33,4 +33,6 @@ def _count(
     for query, count in zip(queries, session.count(queries), strict=True):
         counts[query.phrases] = None if isinstance(count, RequestFailed) else count
         if isinstance(count, RequestFailed):
-            yield Reject(f"{session.engine.spec.label}: {describe(query)}", STAGE, count.reason, count.detail)
+            yield Reject(
+                f"{session.engine.spec.label}: {describe_query(query)}", STAGE, count.reason, count.detail
+            )

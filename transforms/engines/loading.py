@@ -12,14 +12,14 @@ from schemas.errors import RunError
 from schemas.identity import hash64
 from transforms.engines import opensearch_layout as layout
 from transforms.engines.opensearch import OpenSearch, item_failure
-from transforms.engines.session import Session, Source
+from transforms.engines.session import EngineSource, Session
 from transforms.fetch.retry import RequestFailed, TransientFailure
 
 STAGE = "index"
 BULK_CHARACTERS, BULK_DOCUMENTS = 2 * 2**20, 1000
 
 
-def create_index(source: Source) -> None:
+def create_index(source: EngineSource) -> None:
     """An index that is there already is used only if it was made here."""
     with source.open() as session:
         engine, url = session.engine, source.spec.target
@@ -42,7 +42,7 @@ def create_index(source: Source) -> None:
             )
 
 
-def count_documents(source: Source) -> int:
+def count_documents(source: EngineSource) -> int:
     """Makes what was loaded searchable, too."""
     with source.open() as session:
         http, url = session.engine.http, source.spec.target
@@ -94,7 +94,7 @@ def send_documents(session: Session, documents: Sequence[Document]) -> Iterator[
 class SendDocuments(beam.PTransform):
     """Loads Documents into an index that `create_index` made, and gives a Reject for each one left out."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: EngineSource) -> None:
         super().__init__()
         self._source = source
 
@@ -105,7 +105,7 @@ class SendDocuments(beam.PTransform):
 
 
 class _Send(beam.DoFn):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: EngineSource) -> None:
         self._source = source
 
     def start_bundle(self) -> None:

@@ -6,7 +6,7 @@ import time
 _JITTER_SECONDS = 0.05
 
 
-class Pacer:
+class EnginePacer:
     """Waits a whole interval before its first request too.
 
     An engine with a rate is asked by one worker at a time. That first wait is all it takes for the

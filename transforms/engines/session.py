@@ -26,7 +26,7 @@ NOT_CACHED = "not in the cache"
 
 
 @dataclass(frozen=True)
-class Source:
+class EngineSource:
     """All that is sent to a worker about an engine. It has no key."""
 
     spec: EngineSpec
@@ -48,7 +48,7 @@ class Source:
 
 
 class Session:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: EngineSource) -> None:
         assert source.settings.cache, "FetchSettings.for_run gives the cache a place"
         self._source, self._offline = source, source.settings.offline
         self.engine = source.engine()

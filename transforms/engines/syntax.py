@@ -28,6 +28,6 @@ def query_string(query: Query, *, bare_exclusions: bool = False) -> str:
     return " ".join(parts)
 
 
-def describe(query: Query) -> str:
+def describe_query(query: Query) -> str:
     """The query as rejects name it."""
     return " ".join([*(f'"{phrase}"' for phrase in query.phrases), *(f'-"{it}"' for it in query.excluded)])

@@ -12,7 +12,7 @@ from schemas.search import QueryProgress, QuerySlice, SearchHit
 from transforms.engines.engine import PageStore, Searcher
 from transforms.engines.expansion import Branch, Expansion
 from transforms.engines.session import Session
-from transforms.engines.syntax import describe
+from transforms.engines.syntax import describe_query
 from transforms.fetch.retry import RequestFailed, TransientFailure
 
 STAGE = "search"
@@ -66,7 +66,7 @@ def take_slice(session: Session, piece: QuerySlice) -> Iterator[SearchHit | Quer
         locator = f"{cursor.engines[0]}:{hit.locator}" if isinstance(engine, PageStore) else ""
         yield SearchHit(hit.url, piece.predicate, locator)
     for query, loss in walk.losses:
-        yield Reject(f"{engine.spec.label}: {describe(query)}", STAGE, loss.reason, loss.detail)
+        yield Reject(f"{engine.spec.label}: {describe_query(query)}", STAGE, loss.reason, loss.detail)
     if walk.stack:
         cursor = Cursor(cursor.engines, tuple(walk.stack), failures)
     else:

@@ -18,7 +18,7 @@ from apache_beam.utils.windowed_value import WindowedValue
 from schemas.corpus import Page, Reject
 from schemas.errors import InputError
 from schemas.fetch import FetchSettings
-from transforms.fetch.jobs import Failure, Job, Receipt, new_job, visit_host
+from transforms.fetch.jobs import Errand, Failure, Receipt, new_job, visit_host
 from transforms.fetch.pages import STAGE, read_response
 from transforms.fetch.responses import ResponseCache
 from transforms.fetch.visit import NOT_CACHED
@@ -29,7 +29,7 @@ HOSTS_AT_ONCE = 64
 # Beam has no loops, so this many rounds are laid out. A job takes another each time it changes host.
 ROUNDS = 10
 
-_Visited = Receipt | Failure | Job
+_Visited = Receipt | Failure | Errand
 
 
 class _Choices(TypedDict, total=False):
@@ -78,7 +78,7 @@ class FetchPages(Composite):
             urls
             # A host in two windows would have two visitors.
             | beam.WindowInto(GlobalWindows())
-            | "Plan" >> beam.Map(lambda url: url if isinstance(url, Job | Failure) else new_job(url))
+            | "Plan" >> beam.Map(lambda url: url if isinstance(url, Errand | Failure) else new_job(url))
             | VisitHosts(settings)
             | (_ReadResponses(settings) if self._into is None else self._into)
         )
@@ -126,7 +126,8 @@ class VisitHosts(beam.PTransform):
             finished.append(done)
             mixed = (
                 jobs
-                | f"Key{number}" >> beam.Map(lambda job: (job.host, job)).with_output_types(tuple[str, Job])
+                | f"Key{number}"
+                >> beam.Map(lambda job: (job.host, job)).with_output_types(tuple[str, Errand])
                 | f"Group{number}" >> beam.GroupByKey()
                 | f"Visit{number}" >> beam.ParDo(_Visit(self._settings, last=number == ROUNDS))
             )
@@ -134,7 +135,7 @@ class VisitHosts(beam.PTransform):
 
 
 def _is_job(element: _Visited, _: int) -> int:
-    return int(isinstance(element, Job))
+    return int(isinstance(element, Errand))
 
 
 class _Visit(beam.DoFn):
@@ -148,7 +149,7 @@ class _Visit(beam.DoFn):
         self._stop = threading.Event()
         self._running: set[Future[list[_Visited]]] = set()
 
-    def process(self, group: tuple[str, Iterable[Job]]) -> Iterator[_Visited]:
+    def process(self, group: tuple[str, Iterable[Errand]]) -> Iterator[_Visited]:
         host, jobs = group
         arguments = host, list(jobs), self._settings, str(self._settings.cache), self._stop, self._last
         self._running.add(self._pool.submit(visit_host, *arguments))

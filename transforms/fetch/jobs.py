@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from schemas.corpus import Reject
 from schemas.fetch import FetchSettings
-from transforms.fetch.links import MAX_SITEMAP_BYTES, Link, LinkFilter, page_links, parse_sitemap
+from transforms.fetch.links import MAX_SITEMAP_BYTES, Hyperlink, LinkFilter, page_links, parse_sitemap
 from transforms.fetch.pages import STAGE, markup_of
 from transforms.fetch.responses import Response
 from transforms.fetch.retry import RequestFailed, TransientFailure
@@ -22,7 +22,7 @@ _NO_HTTPS = ("connection failed", "timeout", "bad certificate", NOT_CACHED)
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class Errand:
     """A job that needs another host moves there and starts again, from what is in the cache by then."""
 
     url: str
@@ -49,13 +49,13 @@ class Failure:
     transient: bool = False
 
 
-def new_job(url: str, *, listed: bool = False, crawl: bool = False) -> Job | Failure:
+def new_job(url: str, *, listed: bool = False, crawl: bool = False) -> Errand | Failure:
     """A listed address may lack its scheme."""
     try:
         host = host_of(normal_url(with_scheme(url) if listed else url))
     except RequestFailed as error:
         return _failure(url, error)
-    return Job(url, host, host if listed else "", crawl)
+    return Errand(url, host, host if listed else "", crawl)
 
 
 def _failure(url: str, error: RequestFailed) -> Failure:
@@ -63,10 +63,10 @@ def _failure(url: str, error: RequestFailed) -> Failure:
 
 
 def visit_host(
-    host: str, jobs: Iterable[Job], settings: FetchSettings, cache: str, stop: threading.Event, last: bool
-) -> list[Receipt | Failure | Job]:
+    host: str, jobs: Iterable[Errand], settings: FetchSettings, cache: str, stop: threading.Event, last: bool
+) -> list[Receipt | Failure | Errand]:
     """Do one host's jobs in turn. Those that need another host are given back, if a round is left."""
-    outcomes: list[Receipt | Failure | Job] = []
+    outcomes: list[Receipt | Failure | Errand] = []
     with closing(Visit(host, settings, cache, stop)) as visit:
         for job in sorted(set(jobs), key=lambda job: (job.url, job.crawl)):
             try:
@@ -93,7 +93,7 @@ def visit_host(
 class _Crawl:
     """Breadth first from the start page. Sitemaps are read only when the links run out."""
 
-    def __init__(self, job: Job, start: Response, visit: Visit, settings: FetchSettings) -> None:
+    def __init__(self, job: Errand, start: Response, visit: Visit, settings: FetchSettings) -> None:
         self._job, self._start, self._visit, self._settings = job, start, visit, settings
         self._site, self._filter = host_of(start.url), LinkFilter(settings.follow)
         self._seen = {normal_url(with_scheme(job.url)), start.url}
@@ -102,12 +102,12 @@ class _Crawl:
         self._receipts: dict[str, Receipt] = {}
         self._failed = {failure.reject.source: failure for failure in job.failed}
 
-    def run(self, last: bool) -> list[Receipt | Failure | Job]:
+    def run(self, last: bool) -> list[Receipt | Failure | Errand]:
         try:
             self._keep(self._start)
             self._drain()
             for urls in self._sitemaps() if self._room else ():
-                self._offer(map(Link, urls))
+                self._offer(map(Hyperlink, urls))
                 # Not after each sitemap: they may be on another host, and each change of host takes a round.
                 if len(self._queue) >= self._room:
                     self._drain()
@@ -129,7 +129,7 @@ class _Crawl:
         if self._room and "nofollow" not in response.headers.get("x-robots-tag", "").lower():
             self._offer(page_links(markup_of(response), response.url))
 
-    def _offer(self, links: Iterable[Link]) -> None:
+    def _offer(self, links: Iterable[Hyperlink]) -> None:
         for link in links:
             if link.url not in self._seen and host_of(link.url) == self._site and self._filter.takes(link):
                 self._seen.add(link.url)
@@ -171,7 +171,7 @@ class _Crawl:
                 continue
             if sitemap.is_index:
                 # A sitemap whose own address matches is the likeliest to list matching pages.
-                pending += sorted(sitemap.urls, key=lambda url: not self._filter.matches(Link(url)))
+                pending += sorted(sitemap.urls, key=lambda url: not self._filter.matches(Hyperlink(url)))
             else:
                 yield sitemap.urls
         if unread := set(pending) - read:

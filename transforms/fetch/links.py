@@ -28,7 +28,7 @@ _NOT_A_PAGE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class Hyperlink:
     url: str
     text: str = ""
 
@@ -48,10 +48,10 @@ class LinkFilter:
                 "without look-around or back-references."
             ) from error
 
-    def takes(self, link: Link) -> bool:
+    def takes(self, link: Hyperlink) -> bool:
         return not _NOT_A_PAGE.search(link.url.partition("?")[0]) and self.matches(link)
 
-    def matches(self, link: Link) -> bool:
+    def matches(self, link: Hyperlink) -> bool:
         if self._pattern is None:
             return True
         search, origin = self._pattern.search, len(origin_of(link.url))
@@ -64,7 +64,7 @@ class LinkFilter:
         )
 
 
-def page_links(html: str, url: str) -> Iterator[Link]:
+def page_links(html: str, url: str) -> Iterator[Hyperlink]:
     """In the page's order, without those marked nofollow."""
     try:
         tree = parse_html(html)
@@ -78,7 +78,7 @@ def page_links(html: str, url: str) -> Iterator[Link]:
     for node in tree.css(':is(a, area)[href]:not([rel~="nofollow" i]), frame[src]'):
         with suppress(RequestFailed):
             target = node.attributes.get("href") or node.attributes.get("src") or ""
-            yield Link(normal_url(target, url), " ".join(node.text().split()))
+            yield Hyperlink(normal_url(target, url), " ".join(node.text().split()))
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ class Stopped(Exception):
     """The worker is shutting down."""
 
 
-class Pacer:
+class HostPacer:
     """Counts a pause from the end of a reply, so that no delay in the network can shorten it.
 
     What it knows is stored, for whichever worker, cycle or resumed run next has the host.

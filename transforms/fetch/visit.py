@@ -8,7 +8,7 @@ from schemas.fetch import FetchSettings
 from transforms.fetch import guard
 from transforms.fetch.agent import user_agent
 from transforms.fetch.client import Client
-from transforms.fetch.pacing import Pacer
+from transforms.fetch.pacing import HostPacer
 from transforms.fetch.responses import Response, ResponseCache
 from transforms.fetch.retry import MAX_WAIT_SECONDS, RequestFailed, TransientFailure, with_retries
 from transforms.fetch.robots import MAX_ROBOTS_AGE, MAX_ROBOTS_BYTES, Robots
@@ -39,7 +39,7 @@ class Visit:
     def __init__(self, host: str, settings: FetchSettings, cache: str, stop: threading.Event) -> None:
         self._host, self._settings = host, settings
         self._cache, self._robots_cache = ResponseCache(cache), ResponseCache(cache, "robots")
-        self._pacer = Pacer(host, settings.delay, cache, stop)
+        self._pacer = HostPacer(host, settings.delay, cache, stop)
         self._client = Client(user_agent(settings.contact), settings.timeout)
         self._robots: dict[tuple[str, str], Robots | RequestFailed] = {}
         self._failures = 0

@@ -13,7 +13,7 @@ from schemas.search import QuerySlice
 from transforms.chunk.beam import ChunkNounPhrases
 from transforms.chunk.phrases import TaggedSentence
 from transforms.chunk.tokens import Sentence
-from transforms.rules.extractor import Extractor
+from transforms.rules.extractor import RuleExtractor
 from transforms.rules.instantiate import instantiate
 from transforms.rules.keywords import queries_for
 from transforms.rules.model import Rule
@@ -87,12 +87,12 @@ class _SelectSentences(beam.DoFn):
 
 
 class _ApplyRules(beam.DoFn):
-    _extractor: Extractor | None = None
+    _extractor: RuleExtractor | None = None
 
     def __init__(self, resolve: bool, cycle: int) -> None:
         self._resolve, self._cycle = resolve, cycle
 
     def process(self, sentence: TaggedSentence, rules: Sequence[Rule]) -> Iterator[Mention]:
-        self._extractor = self._extractor or Extractor(_in_order(rules), self._resolve, self._cycle)
+        self._extractor = self._extractor or RuleExtractor(_in_order(rules), self._resolve, self._cycle)
         _TAGGED.inc()
         return self._extractor.mentions(sentence)

@@ -16,7 +16,7 @@ from transforms.chunk.tokens import Sentence, words_of
 from transforms.language.sentences import unmarked_offset, without_marks
 from transforms.language.words import singular
 from transforms.rules.affixes import cut_at, joints_of
-from transforms.rules.matcher import Match, is_reference, matches
+from transforms.rules.matcher import RuleMatch, is_reference, matches
 from transforms.rules.model import TOPIC, Binding, Context, Phrase, Rule
 from transforms.rules.references import References
 
@@ -34,7 +34,7 @@ class _Argument:
     """The sentence only refers to it, and the document's subject was taken."""
 
 
-class Extractor:
+class RuleExtractor:
     """With `resolve`, pronouns and short forms become the names that they stand for in their document."""
 
     def __init__(self, rules: Sequence[Rule], resolve: bool = False, cycle: int = 0) -> None:
@@ -61,7 +61,7 @@ class Extractor:
                 if len(rule.target.arguments) == 1 or is_asserted(seen, match.first, match.end):
                     yield from self._mentions_of(rule, seen, match)
 
-    def _mentions_of(self, rule: Rule, sentence: TaggedSentence, match: Match) -> Iterator[Mention]:
+    def _mentions_of(self, rule: Rule, sentence: TaggedSentence, match: RuleMatch) -> Iterator[Mention]:
         phrases = {phrase for binding in rule.bindings for phrase in binding.arguments}
         arguments = {phrase: list(self._arguments(rule, phrase, sentence, match)) for phrase in phrases}
         if not all(arguments.values()):
@@ -74,7 +74,7 @@ class Extractor:
                     yield self._mention(rule, binding, sentence, match, chosen)
 
     def _arguments(
-        self, rule: Rule, phrase: Phrase, sentence: TaggedSentence, match: Match
+        self, rule: Rule, phrase: Phrase, sentence: TaggedSentence, match: RuleMatch
     ) -> Iterator[_Argument]:
         if phrase.slot == TOPIC:
             if topic := self._references.topic:
@@ -121,7 +121,7 @@ class Extractor:
         rule: Rule,
         binding: Binding,
         sentence: TaggedSentence,
-        match: Match,
+        match: RuleMatch,
         chosen: Sequence[_Argument],
     ) -> Mention:
         phrases = [argument.phrase for argument in chosen if argument.phrase]

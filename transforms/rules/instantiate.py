@@ -9,7 +9,7 @@ from schemas.errors import InputError
 from schemas.focus import PLACEHOLDERS, Focus, RelationFocus
 from schemas.user_files import did_you_mean
 from transforms.language.words import event_nouns, plurals
-from transforms.rules.model import Binding, Constraint, Context, Phrase, Rule, Slot, Variable
+from transforms.rules.model import Binding, Constraint, Context, PatternSlot, Phrase, Rule, Variable
 
 _CLASS_VARIABLE = re.compile(r"Class\d")
 _RELATION = "Relation"
@@ -56,7 +56,7 @@ def context_rule(focus: Focus, predicate: str, context: str, precision: float) -
         letter: ("NPList" if pieces[-1] == letter else "NP") + str(number)
         for number, letter in enumerate(letters, 1)
     }
-    pattern = tuple(Slot(slots[piece]) if piece in slots else Context((piece,)) for piece in pieces)
+    pattern = tuple(PatternSlot(slots[piece]) if piece in slots else Context((piece,)) for piece in pieces)
     phrases = tuple(Phrase(slot, head=True) for slot in slots.values())
     bindings = [Binding(name, (phrase,)) for name, phrase in zip(classes, phrases, strict=True)]
     constraints = [

@@ -8,7 +8,7 @@ from transforms.chunk.lists import list_from, list_until
 from transforms.chunk.phrases import NounPhrase, TaggedSentence
 from transforms.chunk.subjects import subject_before
 from transforms.chunk.tokens import words_of
-from transforms.rules.model import Constraint, Context, Rule, Slot
+from transforms.rules.model import Constraint, Context, PatternSlot, Rule
 
 MAX_PHRASE_WORDS = 15
 _MAX_STEPS = 2_000
@@ -18,7 +18,7 @@ Fillers = dict[str, list[NounPhrase]]
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class RuleMatch:
     fillers: Fillers
     """For each slot, those of its noun phrases that meet the constraints."""
     first: int
@@ -41,7 +41,7 @@ def reads(sentence: TaggedSentence, index: int, literal: str) -> bool:
     return True
 
 
-def matches(rule: Rule, sentence: TaggedSentence, references: bool = False) -> Iterator[Match]:
+def matches(rule: Rule, sentence: TaggedSentence, references: bool = False) -> Iterator[RuleMatch]:
     """With `references`, a pronoun or "the film" passes for a proper noun, for the caller to resolve."""
     anchor = next(
         i for i, element in enumerate(rule.pattern) if isinstance(element, Context) and not element.optional
@@ -55,7 +55,7 @@ def matches(rule: Rule, sentence: TaggedSentence, references: bool = False) -> I
             after = next(search.extend(anchor, index, 1), None)
             before = after and next(search.extend(anchor - 1, index, -1), None)
             if after and before:
-                yield Match(before[0] | after[0], before[1], after[1])
+                yield RuleMatch(before[0] | after[0], before[1], after[1])
 
 
 class _Search:
@@ -75,7 +75,7 @@ class _Search:
                     yield filled | fillers, end
 
     def _readings(
-        self, element: Context | Slot, part: int, at: int, direction: int
+        self, element: Context | PatternSlot, part: int, at: int, direction: int
     ) -> Iterator[tuple[Fillers, int]]:
         if isinstance(element, Context):
             for option in element.options:
@@ -92,7 +92,7 @@ class _Search:
                 yield {element.name: passing}, reached
 
     def _fillings(
-        self, slot: Slot, constraints: list[Constraint], at: int, direction: int, at_edge: bool
+        self, slot: PatternSlot, constraints: list[Constraint], at: int, direction: int, at_edge: bool
     ) -> Iterator[tuple[list[NounPhrase], int]]:
         sentence = self._sentence
         if slot.kind == "P":
@@ -112,7 +112,9 @@ class _Search:
                 yield [phrase], phrase.end
             yield from self._shorter_phrases(slot, at, at_edge)
 
-    def _shorter_phrases(self, slot: Slot, at: int, at_edge: bool) -> Iterator[tuple[list[NounPhrase], int]]:
+    def _shorter_phrases(
+        self, slot: PatternSlot, at: int, at_edge: bool
+    ) -> Iterator[tuple[list[NounPhrase], int]]:
         """The longest phrase may have swallowed what the pattern needs next, or the head that it names."""
         sentence = self._sentence
         longest = sentence.phrase_from(at)

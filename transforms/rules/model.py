@@ -28,7 +28,7 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Slot:
+class PatternSlot:
     name: str
 
     @property
@@ -47,7 +47,7 @@ class Phrase:
     head: bool = False
 
     def __str__(self) -> str:
-        text = f"each({self.slot})" if Slot(self.slot).kind == "NPList" else self.slot
+        text = f"each({self.slot})" if PatternSlot(self.slot).kind == "NPList" else self.slot
         return f"head({text})" if self.head else text
 
 
@@ -79,7 +79,7 @@ class Binding:
 
 @dataclass(frozen=True)
 class Rule:
-    pattern: tuple[Context | Slot, ...]
+    pattern: tuple[Context | PatternSlot, ...]
     constraints: tuple[Constraint, ...]
     bindings: tuple[Binding, ...]
     keywords: tuple[str, ...] = ()
@@ -110,7 +110,7 @@ class Rule:
         """How the tables refer to it: "cities such as X"."""
         words = []
         for element in self.pattern:
-            if isinstance(element, Slot):
+            if isinstance(element, PatternSlot):
                 words.append(self.required_text(element.name) or self.placeholder(element.name) or "…")
             elif not element.optional:
                 words.append("/".join(element.options[:2]))

@@ -16,9 +16,9 @@ from transforms.rules.model import (
     Binding,
     Constraint,
     Context,
+    PatternSlot,
     Phrase,
     Rule,
-    Slot,
     Variable,
 )
 
@@ -101,22 +101,22 @@ class _Build(Transformer[Token, Any]):
     def optional(self, *options: str) -> Context:
         return Context(tuple(filter(None, options)), optional=True)
 
-    def slot(self, token: Token) -> Slot:
+    def slot(self, token: Token) -> PatternSlot:
         if token in self._slots:
             raise self._error(token, f"{token} is in the pattern twice. Give this slot another number.")
         self._slots.add(str(token))
-        return Slot(str(token))
+        return PatternSlot(str(token))
 
-    def pattern(self, *elements: Context | Slot) -> tuple[Context | Slot, ...]:
-        return tuple(element for element in elements if isinstance(element, Slot) or element.options)
+    def pattern(self, *elements: Context | PatternSlot) -> tuple[Context | PatternSlot, ...]:
+        return tuple(element for element in elements if isinstance(element, PatternSlot) or element.options)
 
     def single(self, token: Token) -> str:
-        if Slot(token).kind == "NPList":
+        if PatternSlot(token).kind == "NPList":
             raise self._error(token, f"{token} is a list. Write each({token}).")
         return self._known(token)
 
     def each(self, token: Token) -> str:
-        if Slot(token).kind != "NPList":
+        if PatternSlot(token).kind != "NPList":
             raise self._error(token, f"each() takes an NPList. Write {token} alone.")
         return self._known(token)
 
@@ -144,7 +144,7 @@ class _Build(Transformer[Token, Any]):
     def test(self, name: Token, phrase: Phrase) -> Constraint:
         return Constraint(str(name), phrase)
 
-    def constraints(self, *parts: Any) -> tuple[Any, ...]:
+    def constraints(self, *parts: Constraint | Binding) -> tuple[Constraint | Binding, ...]:
         return parts
 
     bindings = constraints
@@ -160,7 +160,14 @@ class _Build(Transformer[Token, Any]):
         return float(number)
 
     @v_args(inline=True, meta=True)
-    def rule(self, meta: Meta, pattern: Any, constraints: Any, bindings: Any, *extras: Token | float) -> Rule:
+    def rule(
+        self,
+        meta: Meta,
+        pattern: tuple[Context | PatternSlot, ...],
+        constraints: tuple[Constraint, ...],
+        bindings: tuple[Binding, ...],
+        *extras: Token | float,
+    ) -> Rule:
         self._slots = set()
         if not any(isinstance(element, Context) and not element.optional for element in pattern):
             raise self._error(meta, 'the pattern has no text to look for. Add some, such as "such as".')

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import pyarrow as pa
 from pyarrow import fs
@@ -15,7 +14,7 @@ from transforms.storage.object_stores import require_reachable
 _LEAST_BYTES = 64 * 2**10
 
 
-def arrow_file_system(folder: str) -> Any:
+def arrow_file_system(folder: str) -> fs.FileSystem:
     """For reading and writing single files in `folder`, by their whole addresses: s3://bucket/run/run.json."""
     require_reachable("RUN", folder)
     return fs.PyFileSystem(_Handler())
@@ -28,31 +27,31 @@ class _Handler(fs.FileSystemHandler):
     def normalize_path(self, path: str) -> str:
         return path
 
-    def get_file_info(self, paths: list[str]) -> list[Any]:
+    def get_file_info(self, paths: list[str]) -> list[fs.FileInfo]:
         with _as_os_error():
             kinds = [fs.FileType.File if files.exists(path) else fs.FileType.NotFound for path in paths]
         return list(map(fs.FileInfo, paths, kinds))
 
-    def get_file_info_selector(self, selector: Any) -> list[Any]:
+    def get_file_info_selector(self, selector: fs.FileSelector) -> list[fs.FileInfo]:
         with _as_os_error():
             names = files.list_files(selector.base_dir)
         wanted = (name for name in names if selector.recursive or "/" not in name)
         return [fs.FileInfo(files.join(selector.base_dir, name), fs.FileType.File) for name in wanted]
 
-    def open_input_file(self, path: str) -> Any:
+    def open_input_file(self, path: str) -> pa.NativeFile:
         with _as_os_error():
             return pa.PythonFile(_ReadInRanges(path), mode="r")
 
     open_input_stream = open_input_file
 
-    def open_output_stream(self, path: str, metadata: Any) -> Any:
+    def open_output_stream(self, path: str, metadata: object) -> pa.NativeFile:
         return pa.PythonFile(_WrittenOnClose(path), mode="w")
 
     def move(self, source: str, target: str) -> None:
         with _as_os_error():
             files.move_file(source, target)
 
-    def _unsupported(self, *_: Any, **__: Any) -> None:
+    def _unsupported(self, *_: object, **__: object) -> None:
         raise NotImplementedError
 
     create_dir = delete_dir = delete_dir_contents = delete_root_dir_contents = _unsupported

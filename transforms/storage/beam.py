@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import apache_beam as beam
@@ -16,7 +17,7 @@ from transforms.storage.dataset import FILE_BYTES, SCRATCH, Dataset, Segment, Se
 # More partitions than this are written in two hops, or every segment would be tiny.
 MAX_FAN_OUT = 256
 
-Key = Callable[[Any], str | int]
+PartitionKey = Callable[[Any], str | int]
 
 
 class Outcome(NamedTuple):
@@ -40,7 +41,7 @@ class SplitRejects(Composite):
         return Outcome(*(mixed | beam.Partition(_is_reject, 2)))
 
 
-def _is_reject(element: Any, _: int) -> int:
+def _is_reject(element: object, _: int) -> int:
     return int(isinstance(element, Reject))
 
 
@@ -66,11 +67,11 @@ class _Give(beam.DoFn):
 class Spread(beam.PTransform):
     """Starts a pipeline from units of work, dealt evenly to the workers."""
 
-    def __init__(self, units: Iterable[Any]) -> None:
+    def __init__(self, units: Iterable[object]) -> None:
         super().__init__()
         self._units = list(units)
 
-    def expand(self, begin: Any) -> beam.PCollection:
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
         if len(self._units) < 2:
             return Start(self._units).expand(begin)
         # Create ends with a Reshuffle, which runners deal in turn. Flink would hash keys of our own.
@@ -109,10 +110,10 @@ class WriteDataset(Composite):
     It takes a collection, or a tuple of them: the direct runner would flatten those in the driver's memory.
     """
 
-    def __init__(self, dataset: Dataset[Any], key: Key | None = None) -> None:
+    def __init__(self, dataset: Dataset[Any], key: PartitionKey | None = None) -> None:
         super().__init__()
         self._dataset = dataset
-        self._key: Key = key or (lambda _: 0)
+        self._key: PartitionKey = key or (lambda _: 0)
 
     def expand(self, records: beam.PCollection | tuple[beam.PCollection, ...]) -> beam.PCollection:
         dataset, key = self._dataset, self._key
@@ -138,7 +139,7 @@ class WriteDataset(Composite):
 
 
 class _WriteSegments(beam.DoFn):
-    def __init__(self, dataset: Dataset[Any], key: Key) -> None:
+    def __init__(self, dataset: Dataset[Any], key: PartitionKey) -> None:
         self._dataset, self._key = dataset, key
 
     def start_bundle(self) -> None:
@@ -161,7 +162,7 @@ def _commit(group: tuple[int, Iterable[Segment | None]], dataset: Any) -> int:
 class WhenAllWritten(beam.PTransform):
     """Takes the outputs of several WriteDatasets, and gives each partition's number once."""
 
-    def _extract_input_pvalues(self, written: Sequence[beam.PCollection]) -> tuple[Any, Any]:
+    def _extract_input_pvalues(self, written: Sequence[beam.PCollection]) -> tuple[object, object]:
         """As Flatten does. Beam would take a list for the elements of one collection."""
         return tuple(written), tuple(written)
 
@@ -184,20 +185,17 @@ class WriteTotals(beam.PTransform):
 
 
 class _AddCounts(beam.CombineFn):
-    def create_accumulator(self) -> Any:
+    def create_accumulator(self) -> Counter[str]:
         return Counter()
 
-    def add_input(self, total: Any, counts: Any) -> Any:
+    def add_input(self, total: Counter[str], counts: Mapping[str, int]) -> Counter[str]:
         total.update(counts)
         return total
 
-    def merge_accumulators(self, totals: Iterable[Mapping[str, int]]) -> Any:
-        merged: Counter[str] = Counter()
-        for total in totals:
-            merged.update(total)
-        return merged
+    def merge_accumulators(self, totals: Iterable[Counter[str]]) -> Counter[str]:
+        return reduce(self.add_input, totals, Counter())
 
-    def extract_output(self, total: Any) -> Any:
+    def extract_output(self, total: Counter[str]) -> object:
         return dict(sorted(total.items()))
 
 

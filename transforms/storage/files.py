@@ -11,12 +11,18 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
 import platformdirs
-from apache_beam.io.filesystem import CompressionTypes
+from apache_beam.io.filesystem import CompressionTypes, FileMetadata
 from apache_beam.io.filesystems import FileSystems
 from filelock import FileLock
 
 from schemas.identity import content_id
-from transforms.storage.object_stores import create_object, delete_objects, open_object, store_for
+from transforms.storage.object_stores import (
+    create_object,
+    delete_objects,
+    match_objects,
+    open_object,
+    store_for,
+)
 
 # Beam's own decompression reads a cut-off archive without an error.
 _AS_IS = {"compression_type": CompressionTypes.UNCOMPRESSED}
@@ -125,7 +131,7 @@ def read_json(path: str) -> Any:
     return json.loads(read_bytes(path))
 
 
-def write_json(path: str, value: Any) -> None:
+def write_json(path: str, value: object) -> None:
     text = json.dumps(value, indent=1, ensure_ascii=False) + "\n"
     # A file name that is not UTF-8 holds lone surrogates, and this writes them as JSON's escapes.
     write_bytes(path, text.encode(errors="backslashreplace"))
@@ -153,8 +159,12 @@ def walk(folder: str) -> Iterator[Entry]:
             if not path.endswith("/"):
                 yield Entry(path.removeprefix(prefix), size, modified)
     else:
-        for file in FileSystems.match([prefix + "**"])[0].metadata_list:
+        for file in match(prefix + "**"):
             yield Entry(file.path.removeprefix(prefix), file.size_in_bytes, file.last_updated_in_seconds)
+
+
+def match(pattern: str) -> list[FileMetadata]:
+    return match_objects(pattern) if store_for(pattern) else FileSystems.match([pattern])[0].metadata_list
 
 
 def list_files(folder: str) -> list[str]:

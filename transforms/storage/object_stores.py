@@ -13,8 +13,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import lru_cache
+from itertools import islice
 from typing import IO, Any
 
+from apache_beam.io.filesystem import FileMetadata
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import PipelineOptions
 
@@ -61,7 +63,7 @@ class _Blob(io.RawIOBase):
         self._position = self._reader.seek(offset, whence)
         return self._position
 
-    def readinto(self, buffer: Any) -> int:
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
         data = self._read(len(buffer))
         buffer[: len(data)] = data
         return len(data)
@@ -93,6 +95,24 @@ def create_object(path: str) -> Iterator[IO[bytes]]:
             client.bucket(bucket).blob(name).upload_from_file(stream, size=size)
 
 
+def match_objects(pattern: str) -> list[FileMetadata]:
+    """As FileSystems.match, but through the client that is kept and has true times."""
+    prefix = re.split(r"[*?\[]", pattern)[0]
+    if prefix == pattern and pattern.count("/") < 3:  # A bucket.
+        return []
+    try:
+        # An object comes before all others that begin with its name.
+        listed = islice(
+            store_for(pattern).list_files(prefix, with_metadata=True), 1 if prefix == pattern else None
+        )
+        found = (FileMetadata(path, *details) for path, details in listed)
+        return list(FileSystems.get_filesystem(pattern).match_files(found, pattern))
+    except InputError:
+        raise
+    except Exception as error:  # The clients' errors share no base class.
+        raise OSError(str(error)) from error
+
+
 def delete_objects(paths: list[str]) -> None:
     store = store_for(paths[0])
     delete = store.delete_files if paths[0].startswith("s3://") else store.delete_batch
@@ -109,7 +129,7 @@ def forget_clients() -> None:
 class _Identity:
     """Options as a cache key, which they cannot be themselves."""
 
-    def __init__(self, options: Any) -> None:
+    def __init__(self, options: PipelineOptions) -> None:
         self.options = options
 
     def __hash__(self) -> int:
@@ -146,13 +166,9 @@ def _connect(scheme: str, settings: str) -> Any:
         ) from error
 
 
-def _with_true_times(store: Any) -> Any:
-    """Beam reads an object's time as local time, so that it would seem changed from another time zone.
-
-    The class is mended, since Beam's own listing makes stores too.
-    """
-    store._updated_to_seconds = staticmethod(datetime.timestamp)
-    return store
+def _with_true_times(store: type) -> type:
+    """Beam reads an object's time as local time, so that it would seem changed from another time zone."""
+    return type(store.__name__, (store,), {"_updated_to_seconds": staticmethod(datetime.timestamp)})
 
 
 def require_reachable(flag: str, path: str) -> None:

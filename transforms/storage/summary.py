@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 
 import apache_beam as beam
@@ -23,7 +24,7 @@ class Summary:
     totals: Counter[str] = field(default_factory=Counter)
     _ranked: dict[str, tuple[int, list[Any]]] = field(default_factory=dict)
 
-    def offer(self, name: str, limit: int, rank: tuple[Any, ...], value: Any = None) -> None:
+    def offer(self, name: str, limit: int, rank: tuple[object, ...], value: object = None) -> None:
         """Keep `value` if its rank is among the `limit` lowest of this list. Ranks must not tie."""
         entries = self._ranked.setdefault(name, (limit, []))[1]
         entries.append((rank, value))
@@ -102,10 +103,7 @@ class _Merge(beam.CombineFn):
         return total.absorb(summary)
 
     def merge_accumulators(self, summaries: Iterable[Summary]) -> Summary:
-        total = Summary()
-        for summary in summaries:
-            total.absorb(summary)
-        return total
+        return reduce(Summary.absorb, summaries, Summary())
 
     def extract_output(self, total: Summary) -> Summary:
         return total

@@ -2,7 +2,7 @@
 
 import pytest
 
-from knowitall.review.sampling import draw, estimate
+from knowitall.review.sampling import draw_strata, estimate_precision
 from schemas.verdicts import verdict_key
 from tests.knowitall.report.visitor import one_screen
 from tests.made_runs import FACTS, facts_run, knowitall, many_facts, read_csv
@@ -73,9 +73,9 @@ def test_verdicts_that_were_not_drawn_at_random_stay_out_of_the_estimate(run, vi
     visitor.go_to("review")
     answer(visitor, 12)
     _, _, reviewed, precision, _ = estimates(visitor)[-1]
-    sample = draw("City", [(own.arguments, own.probability) for own in MANY], int(reviewed), 0, 1)
+    sample = draw_strata("City", [(own.arguments, own.probability) for own in MANY], int(reviewed), 0, 1)
     truth = {verdict_key("City", [name]): is_right for name, is_right in RIGHT.items()}
-    assert int(reviewed) < 12 and precision == f"{estimate(sample, truth)[-1].precision:.2f}"
+    assert int(reviewed) < 12 and precision == f"{estimate_precision(sample, truth)[-1].precision:.2f}"
 
 
 @one_screen

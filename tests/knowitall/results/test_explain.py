@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knowitall.results.names import key_of, spelled_as
+from knowitall.results.names import search_key, spelled_as
 from tests.made_runs import ESCAPE, FACTS, HOSTILE_FACTS, RECORDS, facts_run, knowitall, records_run
 
 
@@ -83,7 +83,7 @@ def test_the_quick_search_for_names_misses_none(spellings):
             "aliases": pa.array([[]] * len(spellings), pa.list_(pa.string())),
         }
     )
-    key = key_of(spellings[0])
+    key = search_key(spellings[0])
     assert [row for row, _ in spelled_as(facts, {key})] == [
-        row for row, name in enumerate(spellings) if key_of(name) == key
+        row for row, name in enumerate(spellings) if search_key(name) == key
     ]

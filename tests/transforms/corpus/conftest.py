@@ -8,7 +8,7 @@ import pytest
 from schemas.corpus import Page, ReadOptions, Reject
 from transforms.corpus.documents import to_document
 from transforms.corpus.formats import read_slice, zstd
-from transforms.corpus.listing import list_corpus, pack
+from transforms.corpus.listing import list_corpus, pack_slices
 
 COMPRESSORS = {"gz": gzip.compress, "zst": zstd.compress, "bz2": bz2.compress, "xz": lzma.compress}
 
@@ -35,7 +35,7 @@ class Read:
 @pytest.fixture
 def read_path():
     def run(path, workers=1, **options):
-        units = pack(list_corpus(str(path)), workers, **({"unit_bytes": 64} if workers > 1 else {}))
+        units = pack_slices(list_corpus(str(path)), workers, **({"unit_bytes": 64} if workers > 1 else {}))
         pieces = [piece for unit in units for piece in unit.slices]
         assert len(pieces) >= workers
         items = [item for piece in pieces for item in read_slice(piece, ReadOptions(**options))]

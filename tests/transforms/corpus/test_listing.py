@@ -12,7 +12,7 @@ from knowitall.cli import main
 from schemas.corpus import CorpusFile, ReadOptions
 from schemas.errors import InputError
 from transforms.corpus.beam import ConvertToDocuments, ReadPages
-from transforms.corpus.listing import UNIT_BYTES, list_corpus, pack, require_readable
+from transforms.corpus.listing import UNIT_BYTES, list_corpus, pack_slices, require_readable
 from transforms.storage import files
 
 
@@ -55,7 +55,7 @@ def test_a_corpus_with_nothing_to_read(folder):
 
 
 def parts_of(corpus, workers):
-    return {piece.file.path: piece.parts for unit in pack(corpus, workers) for piece in unit.slices}
+    return {piece.file.path: piece.parts for unit in pack_slices(corpus, workers) for piece in unit.slices}
 
 
 def test_an_archive_is_unpacked_twice_only_if_workers_would_wait_for_it():
@@ -75,7 +75,7 @@ def test_an_archive_is_unpacked_twice_only_if_workers_would_wait_for_it():
 )
 def test_packing_covers_every_file_once(kinds, workers):
     corpus = [CorpusFile(f"{number}.{kind}", size) for number, (kind, size) in enumerate(kinds)]
-    pieces = [piece for unit in pack(corpus, workers) for piece in unit.slices]
+    pieces = [piece for unit in pack_slices(corpus, workers) for piece in unit.slices]
     for file in corpus:
         own = [piece for piece in pieces if piece.file == file]
         assert sorted(piece.part for piece in own) == list(range(own[0].parts))

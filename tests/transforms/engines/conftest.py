@@ -5,7 +5,7 @@ import pytest
 from schemas.engines import parse_spec
 from schemas.fetch import FetchSettings
 from tests.engine_servers import KEY
-from transforms.engines.session import Source
+from transforms.engines.session import EngineSource
 
 
 @pytest.fixture
@@ -23,6 +23,6 @@ def connect(serve, tmp_path):
         settings = FetchSettings(
             **{"cache": str(tmp_path / "cache"), "backoff": 0.0, "attempts": 3, **changes}
         )
-        return serve(Source(parse_spec(spec), settings, learned or {}).open())
+        return serve(EngineSource(parse_spec(spec), settings, learned or {}).open())
 
     return open_session

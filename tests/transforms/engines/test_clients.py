@@ -24,7 +24,7 @@ from tests.engine_servers import (
 )
 from transforms.engines.engine import Hit
 from transforms.engines.loading import create_index
-from transforms.engines.session import Source
+from transforms.engines.session import EngineSource
 from transforms.fetch.retry import RequestFailed
 
 TEXTS = [f"Cities such as Town{n} are {'old' if n % 2 else 'new'}." for n in range(25)]
@@ -134,7 +134,9 @@ def test_a_misspelt_engine_of_searxngs_is_refused(serve, connect):
 
 def test_an_index_is_made_and_found_again_on_elastics_serverless_service(serve, tmp_path):
     server = serve(ServerlessElastic())
-    source = Source(parse_spec(f"elasticsearch={server.url}/documents"), FetchSettings(cache=str(tmp_path)))
+    source = EngineSource(
+        parse_spec(f"elasticsearch={server.url}/documents"), FetchSettings(cache=str(tmp_path))
+    )
     for _ in range(2):
         create_index(source)
     assert server.index["mappings"]["properties"]["sentences"]["analyzer"] == "words"

@@ -7,7 +7,7 @@ import pytest
 from schemas.fetch import FetchSettings
 from tests.loopback_sites import dead_url, serve  # noqa: F401
 from transforms.fetch.beam import ROUNDS
-from transforms.fetch.jobs import Failure, Job, Receipt, new_job, visit_host
+from transforms.fetch.jobs import Errand, Failure, Receipt, new_job, visit_host
 from transforms.fetch.responses import ResponseCache
 
 
@@ -30,8 +30,8 @@ def fetch(tmp_path):
         settings = replace(FetchSettings(delay=0, backoff=0.001, attempts=3), **changes)
         mixed = [new_job(url, listed=listed, crawl=crawl) for url in urls]
         for number in range(1, ROUNDS + 1):
-            jobs = sorted((job for job in mixed if isinstance(job, Job)), key=lambda job: job.host)
-            mixed = [outcome for outcome in mixed if not isinstance(outcome, Job)]
+            jobs = sorted((job for job in mixed if isinstance(job, Errand)), key=lambda job: job.host)
+            mixed = [outcome for outcome in mixed if not isinstance(outcome, Errand)]
             for host, group in groupby(jobs, lambda job: job.host):
                 mixed += visit_host(host, group, settings, str(tmp_path), threading.Event(), number == ROUNDS)
         cache = ResponseCache(str(tmp_path))

@@ -7,7 +7,7 @@ from schemas.focus import Focus
 from transforms.assess.candidates import to_evidence
 from transforms.chunk.tagger import tag_sentences
 from transforms.corpus.documents import to_document
-from transforms.rules.extractor import Extractor
+from transforms.rules.extractor import RuleExtractor
 from transforms.rules.instantiate import instantiate, rules_for
 from transforms.rules.parser import parse_rules, shipped_templates
 from transforms.rules.screen import Screen
@@ -44,7 +44,7 @@ def mentions(spacy_model):
         content = {"html" if text.startswith("<") else "text": text}
         document = to_document(Page(url="u", title=title, **content))
         sentences = list((Screen(rules) if rules else screen).sentences(document))
-        extractor = Extractor(rules or RULES, resolve)
+        extractor = RuleExtractor(rules or RULES, resolve)
         found = (
             m for sentence in tag_sentences(sentences, spacy_model) for m in extractor.mentions(sentence)
         )

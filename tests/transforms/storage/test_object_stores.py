@@ -27,7 +27,7 @@ pytestmark = pytest.mark.service
 
 @pytest.fixture(params=["s3", "gs"])
 def bucket(request, launcher, monkeypatch):
-    monkeypatch.setattr(run_lock, "_SETTLE_SECONDS", 0)
+    monkeypatch.setattr(run_lock, "_RACE_SECONDS", 0)
     monkeypatch.setattr(run_lock, "_LOOK_SECONDS", 0.1)
     if request.param == "s3":
         yield new_bucket()
@@ -69,6 +69,22 @@ def test_a_files_time_is_the_same_in_every_time_zone(bucket, monkeypatch):
             listings.append((list_corpus(f"{bucket}/text"), list_corpus(f"{bucket}/text/a.txt")))
         time.tzset()
     assert listings[1:] == listings[:1] * 2
+
+
+def test_a_file_a_folder_a_glob_and_a_whole_bucket_are_listed(bucket):
+    names = ["text.txt", "text/a.txt", "text/b.md", "text/deep/c.txt", "texts/d.txt"]
+    for name in names:
+        files.write_bytes(f"{bucket}/{name}", b"x")
+
+    def listed(path):
+        return [file.path.removeprefix(f"{bucket}/") for file in list_corpus(path)]
+
+    assert listed(f"{bucket}/text.txt") == ["text.txt"]
+    assert listed(f"{bucket}/text") == listed(f"{bucket}/text/") == names[1:4]
+    assert listed(f"{bucket}/text*/*.txt") == ["text/a.txt", "texts/d.txt"]
+    assert listed("/".join(bucket.split("/")[:3])) == names
+    with pytest.raises(InputError, match="no such file"):
+        listed(f"{bucket}/tex")
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(bucket):
