@@ -1,6 +1,7 @@
 """Avro schemas, Arrow schemas and row conversions, all derived from one dataclass.
 
 A field may be a scalar, a dataclass, `X | None`, `tuple[X, ...]`, `list[X]` or `dict[str, X]`.
+None may be keyword-only.
 A trailing underscore is dropped from a column's name, so `class_` is stored as `class`.
 A column that a stored row lacks takes the field's default, which is how formats grow.
 """
@@ -121,10 +122,18 @@ def _decoder(hint: type) -> _Convert | None:
     if shape != "record":
         return _around(shape, _decoder(inner), tuple if shape == "tuple" else list)
     plan = [(name, column, _decoder(field)) for name, column, field in _fields(hint)]
-    return lambda row: hint(
-        **{
-            name: convert(row[column]) if convert else row[column]
-            for name, column, convert in plan
-            if column in row
-        }
-    )
+    columns = [column for _, column, _ in plan]
+    converted = [(at, convert) for at, (_, _, convert) in enumerate(plan) if convert]
+
+    def decode(row: Row) -> object:
+        try:
+            values = [row[column] for column in columns]
+        except KeyError:  # It was stored before a field was added.
+            return hint(
+                **{n: to(row[column]) if to else row[column] for n, column, to in plan if column in row}
+            )
+        for at, convert in converted:
+            values[at] = convert(values[at])
+        return hint(*values)
+
+    return decode

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from schemas.focus import PLACEHOLDERS, Focus, RelationFocus
 from schemas.search import CountRequest, HitCounts
@@ -46,11 +47,13 @@ def generate(focus: Focus, predicate: str, rules: Iterable[Rule]) -> list[str]:
 
 
 def fill(discriminator: str, names: Sequence[str]) -> str:
-    def name_for(match: re.Match[str]) -> str:
-        position = PLACEHOLDERS.index(match[0])
-        return names[position] if position < len(names) else match[0]
+    return _template(discriminator).format(*names, *PLACEHOLDERS[len(names) :])
 
-    return _PLACEHOLDER.sub(name_for, discriminator)
+
+@lru_cache(maxsize=10_000)
+def _template(discriminator: str) -> str:
+    literal = discriminator.replace("{", "{{").replace("}", "}}")
+    return _PLACEHOLDER.sub(lambda match: f"{{{PLACEHOLDERS.index(match[0])}}}", literal)
 
 
 def request_for(fact_id: str, names: Sequence[str], discriminators: Sequence[str]) -> CountRequest:

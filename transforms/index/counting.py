@@ -103,8 +103,9 @@ def _requests_for(held: KeyRange, keys: NDArray[np.int64]) -> Sequence[int]:
     data = files.read_range(held.path, held.start, held.end - held.start) if held.end > held.start else b""
     # Both are in order, so the shard's keys find their requests without a pass over all requests.
     present = np.concatenate([[NO_KEY], np.frombuffer(data, KEY)])
-    first, end = np.searchsorted(keys, present), np.searchsorted(keys, present, "right")
-    spans = np.stack([first, end], axis=1)[first < end].tolist()
+    first = np.searchsorted(keys, present)
+    asked = keys.take(first, mode="clip") == present
+    spans = np.stack([first[asked], np.searchsorted(keys, present[asked], "right")], axis=1).tolist()
     return [index for span in spans for index in range(*span)]
 
 

@@ -34,10 +34,10 @@ def _after(words: Sequence[str], then: str) -> list[str]:
 def _boundary(abbreviations: Sequence[str], lettered: Sequence[str] = ()) -> re.Pattern[str]:
     labels = "".join(f"|(?<=(?i:{words}))" for words in _after(lettered, r" [A-Z]\."))
     whole = "".join(f"(?<!{words})" for words in _after(abbreviations, r"\."))
-    # The lookahead comes first because it is the cheapest test.
+    # The cheapest tests come first. No abbreviation ends in four small letters, but for "approx".
     return re.compile(
         rf"[.!?\n](?:(?<=\n)|(?=[{_CLOSERS}]* [\"“{TITLE_OPEN}]?[^\Wa-z_])"
-        rf"(?:(?<!\b[A-Z]\.){labels})(?<!\.[a-z]\.){whole}[{_CLOSERS}]* )"
+        rf"(?:(?<=[a-z]{{3}}[a-w]\.)|(?:(?<!\b[A-Z]\.){labels})(?<!\.[a-z]\.){whole})[{_CLOSERS}]* )"
     )
 
 

@@ -1,12 +1,14 @@
 """Joins of more than the direct runner's memory holds, and the coder of the records that they move."""
 
+import copyreg
 import marshal
 import os
 import pickle
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 import apache_beam as beam
@@ -19,8 +21,8 @@ from schemas.identity import hash64
 from transforms.storage.beam import Composite
 
 T = TypeVar("T")
-Key = str | int
-_Entry = tuple[Key, int, object]
+JoinKey = str | int
+_Entry = tuple[JoinKey, int, object]
 _Address = tuple[str, int, int, int]
 
 _BUFFERED_RECORDS = 50_000
@@ -46,8 +48,16 @@ class RecordCoder(beam.coders.Coder, Generic[T]):
 
 
 def register_records(*record_types: type) -> None:
+    """Dataclasses of two fields or more, for Beam's shuffles and for pickle."""
     for record_type in record_types:
         beam.coders.registry.register_coder(record_type, RecordCoder)
+        copyreg.pickle(record_type, _reducer(record_type))
+
+
+def _reducer(record_type: type) -> Callable[[object], tuple[type, tuple[object, ...]]]:
+    """A frozen dataclass's own looks up its fields again for each object."""
+    values = attrgetter(*(field.name for field in fields(record_type)))
+    return lambda record: (record_type, values(record))
 
 
 @dataclass(frozen=True)
@@ -96,7 +106,7 @@ class _Write(beam.DoFn):
         self._buffers: dict[int, list[_Entry]] = defaultdict(list)
         self._size = 0
 
-    def process(self, keyed: tuple[Key, object]) -> list[tuple[int, _Address]]:
+    def process(self, keyed: tuple[JoinKey, object]) -> list[tuple[int, _Address]]:
         key, value = keyed
         number = key if isinstance(key, int) else hash64(key)
         self._buffers[number % self._spill.partitions].append((key, self._tag, value))
@@ -119,9 +129,9 @@ class _Write(beam.DoFn):
 
 def _regroup(
     keyed: tuple[int, Iterable[_Address]], inputs: int
-) -> Iterator[tuple[Key, tuple[list[object], ...]]]:
+) -> Iterator[tuple[JoinKey, tuple[list[object], ...]]]:
     _, addresses = keyed
-    groups: dict[Key, tuple[list[object], ...]] = defaultdict(lambda: tuple([] for _ in range(inputs)))
+    groups: dict[JoinKey, tuple[list[object], ...]] = defaultdict(lambda: tuple([] for _ in range(inputs)))
     for path, start, stored, size in addresses:
         with open(path, "rb") as file:
             file.seek(start)

@@ -104,3 +104,7 @@ def test_a_count_that_succeeded_outranks_one_that_failed_in_any_order():
     assert (
         merge_counts([one, other]) == merge_counts([other, one]) == Counts("id", "Oslo", 9, {"a": 2, "b": 0})
     )
+
+
+def test_braces_and_placeholders_in_a_name_stay_text():
+    assert fill("{X} of Y, not Z", ("{0} Y", "}")) == "{{0} Y} of }, not Z"

@@ -1,10 +1,12 @@
+import pickle
+
 import apache_beam as beam
 import pytest
 from apache_beam.testing.util import assert_that, equal_to
 
 from schemas.facts import Contribution, Fact
 from transforms.storage import grouping
-from transforms.storage.grouping import Join, RecordCoder, Spill
+from transforms.storage.grouping import Join, RecordCoder, Spill, register_records
 
 
 @pytest.mark.parametrize("spills", [True, False])
@@ -26,3 +28,5 @@ def test_a_record_survives_its_coder():
         "id", "City", ("Oslo",), 0.5, contributions=(Contribution("prior", "é", -1.0),), values=(None,)
     )
     assert RecordCoder(Fact).decode(RecordCoder(Fact).encode(fact)) == fact
+    register_records(Fact)
+    assert pickle.loads(pickle.dumps(fact)) == fact
