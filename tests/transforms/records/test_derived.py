@@ -63,6 +63,20 @@ def json_ld(data):
         ("width,depth", "<p>Width / depth: 20 cm / 35 cm", {"width": "20 cm", "depth": "35 cm"}),
         ("serial_number", "<p>No. 20-cv-7962", {"serial_number": "20-cv-7962"}),
         ("usage", "<p>Usage: lamp on|off", {"usage": "lamp on|off"}),
+        ("order_number", "<p>Order # 418295<p>Free delivery", {"order_number": "418295"}),
+        ("rating:number", "<p>460 reviews", {}),
+        (
+            "enrollment:number,tuition:price",
+            "<p>Tuition: $43,900<p>Students: 2,206",
+            {"tuition": "43900", "enrollment": "2206"},
+        ),
+        ("sku", "<p>Aku tüüp: Li-ion", {}),
+        ("specialty", "<p>St. Luke", {}),
+        (
+            "amenities",
+            "<h3>Facilities</h3><ul><li>Outdoor pool<li>Pet friendly<li>Spa</ul>",
+            {"amenities": ["Outdoor pool", "Pet friendly", "Spa"]},
+        ),
         ("editor", "<p>Ed. Ann Lee<p>Oxford", {"editor": "Ann Lee"}),
         ("editor", "<p>Editor: Ann Lee (202) 555-0141, Holm Press", {"editor": "Ann Lee"}),
         (

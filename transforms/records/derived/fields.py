@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from schemas.ontology import DEFAULT_CLASS, AttributeSpec, ClassSpec, ValueType
+from transforms.language.words import commonness
 from transforms.models.encoder import Floats
 from transforms.records.derived.meaning import Meaning, abbreviates, apart, ramp, stems_of, unit, words_of
 
@@ -41,6 +42,7 @@ _CONTROLS = (
     "Back to top",
     "Email",
 )
+_RAREST_NAME = 3.0
 _UPPER_BOUNDS = ("end", "maximum")
 _PREPOSITIONS = ("of", "per", "for")
 _NAMED_TYPES: dict[str, ValueType] = {
@@ -117,7 +119,7 @@ class Field:
     def matches(self, labels: Sequence[str], *, read: bool = True) -> dict[str, Match]:
         """Of the labels that fit at all. Only with `read` is the encoder asked."""
         meanings = [0.0] * len(labels)
-        if self.meaning and read and labels:
+        if self.is_understood and read and labels:
             # "Job location" and "About this job" are read with and without the class's name.
             bare = [
                 " ".join(w for w in label.split() if stems_of(w)[:1] != stems_of(self.class_phrase))
@@ -193,9 +195,17 @@ class Field:
         named = type_by_name(self.name) if self.spec.type == "text" and not self.subject else None
         return named if named and named != "image" else self.spec.type
 
+    @cached_property
+    def is_understood(self) -> bool:
+        """The encoder reads a rare abbreviation by its letters, and finds it like any foreign word."""
+        is_rare = (
+            len(self.phrase) <= 4 and commonness(self.phrase) < _RAREST_NAME and not self.spec.description
+        )
+        return bool(self.meaning) and not is_rare
+
     @property
     def goes_by_looks(self) -> bool:
-        return bool(self.meaning) and self.written_as == "text" and not self.subject
+        return self.is_understood and self.written_as == "text" and not self.subject
 
     @cached_property
     def is_agent(self) -> bool:

@@ -15,6 +15,8 @@ HEADINGS = {f"h{level}": level for level in range(1, 7)}
 COLONS = frozenset(":：")
 BARS = frozenset("|·•▪›»")
 
+_HEADING_TAGS = ", ".join(HEADINGS)
+_CONTROLS = "a[href], button, select"
 _LABEL_TOKENS = 8
 _BARE_TOKENS = 5
 _BYLINE_TOKENS = 40
@@ -109,7 +111,11 @@ def _labels(view: PageView) -> Iterator[Labelled]:
             yield from _before_colons(page, start, end, following)
         if end - start <= _BYLINE_TOKENS and ("by" in tokens or "By" in tokens or "BY" in tokens):
             yield from _bylines(page, start, end, following)
-        if 1 < end - start <= _LABEL_TOKENS and (first := _after_opening_word(page, start, end)):
+        # "Order # 12", but not "Ann Lee #12".
+        if end - start <= _LABEL_TOKENS and tokens[1:2] == ["#"] and tokens[0].isalpha():
+            first = start + 2
+            yield Labelled(wording(page, start, first), Tie.FIRM, *page.trim(first, end), (start, first))
+        elif 1 < end - start <= _LABEL_TOKENS and (first := _after_opening_word(page, start, end)):
             yield Labelled(wording(page, start, first), Tie.BARE, first, end, (start, first))
     yield from _headers(view)
     yield from _bare(view)
@@ -212,35 +218,58 @@ def _bylines(page: TokenPage, start: int, end: int, following: list[Span]) -> It
 
 def _bare(view: PageView) -> Iterator[Labelled]:
     """Short texts in an element of their own, before a value or after it."""
-    page, runs, paths = view.page, view.runs, view.layout.paths
-    tokens, linked = page.tokens, view.layout.around("a[href], button, select")
-    headed, in_header = view.layout.around(", ".join(HEADINGS)), view.layout.around("th")
+    page, runs = view.page, view.runs
+    linked = view.layout.around(_CONTROLS)
     for number, (start, end) in enumerate(runs):
-        if end - start > _BARE_TOKENS or not COLONS.isdisjoint(tokens[end : end + 1]):
+        if end - start > _BARE_TOKENS or not COLONS.isdisjoint(page.tokens[end : end + 1]):
             continue
-        follows = number and page.lines[runs[number - 1][0]] == page.lines[start]
-        if follows and (tokens[start] == "(" or _is_apposition(page, start, end)):
+        text, before = (start, end), runs[number - 1]
+        follows = number and page.lines[before[0]] == page.lines[start]
+        if follows and (page.tokens[start] == "(" or _is_apposition(page, start, end)):
             if not linked[start]:
-                yield Labelled(wording(page, start, end), Tie.BARE, *runs[number - 1], (start, end))
-        elif number and not follows and _is_caption(view, runs[number - 1], (start, end)):
-            tie = Tie.FIXED if _is_fixed(view, (start, end), runs[number - 1]) else Tie.BARE
-            yield Labelled(wording(page, start, end), tie, *runs[number - 1], (start, end))
-        elif tokens[start].isalpha() and number + 1 < len(runs):
-            following = runs[number + 1]
-            # A heading above a subheading, or one column's header beside the next.
-            if any(around[start] and around[following[0]] > around[start] for around in (headed, in_header)):
-                continue
-            is_fixed = _is_fixed(view, (start, end), following)
-            # A link is a label only by the template's word, and so is a text that ends in a figure.
-            if not is_fixed and (linked[start] or (tokens[end - 1].isdigit() and len(tokens[end - 1]) > 2)):
-                continue
-            if linked[start] and paths[page.owners[start]] == paths[page.owners[following[0]]]:
-                continue
+                yield Labelled(wording(page, *text), Tie.BARE, *before, text)
+        elif number and not follows and _is_caption(view, before, text):
+            tie = Tie.FIXED if _is_fixed(view, text, before) else Tie.BARE
+            yield Labelled(wording(page, *text), tie, *before, text)
+        elif number + 1 < len(runs) and (tie_to_next := _tie_to_next(view, text, runs[number + 1])):
             value = _value_after(view, number)
-            tie = Tie.BARE if linked[start] or not is_fixed else Tie.FIXED
-            if tie is Tie.FIXED and not headed[start] and _are_a_pair(page, start, value):
-                tie = Tie.FIRM
-            yield Labelled(wording(page, start, end), tie, *value, (start, end))
+            is_firm = tie_to_next is Tie.FIXED and _are_a_pair(view, start, value)
+            is_firm = is_firm and not view.layout.around(_HEADING_TAGS)[start]
+            yield Labelled(wording(page, *text), Tie.FIRM if is_firm else tie_to_next, *value, text)
+
+
+def _tie_to_next(view: PageView, text: Span, following: Span) -> Tie | None:
+    page, layout, (start, end), first = view.page, view.layout, text, following[0]
+    if not page.tokens[start].isalpha():
+        return None
+    headed, tops = layout.around(_HEADING_TAGS), _column_headers(view)
+    # A heading above a subheading, or one column's header beside the next.
+    if (headed[start] and headed[first] > headed[start]) or (start in tops and first in tops):
+        return None
+    is_link, owner = layout.around(_CONTROLS)[start], page.owners[start]
+    if _is_fixed(view, text, following):
+        # A link is a label only by the template's word, and never that of its neighbour in a menu.
+        is_in_menu = layout.paths[owner] == layout.paths[page.owners[first]]
+        return Tie.FIXED if not is_link else None if is_in_menu else Tie.BARE
+    ends_in_figure = page.tokens[end - 1].isdigit() and len(page.tokens[end - 1]) > 2
+    is_next_line = owner == page.owners[first] and page.tokens[first].isalpha()
+    return None if is_link or ends_in_figure or is_next_line else Tie.BARE
+
+
+def _column_headers(view: PageView) -> set[int]:
+    """Where those begin that are words."""
+
+    def find() -> set[int]:
+        page = view.page
+        above = {
+            first
+            for cell, headers in view.layout.headers.items()
+            for first, last in headers
+            if first < last and first < page.firsts[page.parents[cell]]
+        }
+        return {first for first in above if page.tokens[first].isalpha()}
+
+    return view.once("column headers", find)
 
 
 def _is_apposition(page: TokenPage, start: int, end: int) -> bool:
@@ -253,7 +282,7 @@ def _is_caption(view: PageView, above: Span, text: Span) -> bool:
     """Whether it closes a box that has only one other text, as a role does under a name."""
     page = view.page
     is_words = all(map(str.isalpha, page.tokens[text[0] : text[1]])) and page.gaps[text[1]] & LINE
-    return bool(is_words) and _are_a_pair(page, above[0], text) and not view.template.share(view, *above)
+    return bool(is_words) and _are_a_pair(view, above[0], text) and not view.template.share(view, *above)
 
 
 def _is_fixed(view: PageView, label: Span, value: Span) -> bool:
@@ -262,8 +291,9 @@ def _is_fixed(view: PageView, label: Span, value: Span) -> bool:
     return share(view, *label, _PAGES_WITH_LABEL) == 1 and not share(view, *value)
 
 
-def _are_a_pair(page: TokenPage, label_start: int, value: Span) -> bool:
+def _are_a_pair(view: PageView, label_start: int, value: Span) -> bool:
     """Whether one element holds the two and no more."""
+    page = view.page
     element = page.container(label_start, value[1])
     return page.trim(page.firsts[element], page.lasts[element]) == (label_start, value[1])
 

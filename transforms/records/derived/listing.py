@@ -16,6 +16,8 @@ Groups = Sequence[Sequence[int]]
 
 _CLOSE_TOKENS = 30
 _LEAST_ENTRIES = 8
+# A box of related things has no more.
+_MOST_BESIDE = 12
 _MARKED = "a[href], h2, h3, h4, h5, h6, tr"
 
 
@@ -112,41 +114,62 @@ def _has_own_values(others: Sequence[Search]) -> bool:
 def _is_list(
     view: PageView, groups: Groups, subject: Subject, others: Sequence[Search], least_share: float
 ) -> bool:
-    """A page about one thing may show others too, but prints values of its own outside them."""
-    page, marked = view.page, view.layout.around(_MARKED)
+    """A page about one thing may show others too, but prints values of its own before them."""
     if not groups:
         return False
-    first = groups[0]
-    if len(first) < 3 and not all(any(marked[page.firsts[card] : page.lasts[card]]) for card in first):
+    if len(groups[0]) < 3 and not _are_marked(view, groups[0]):
         return not subject.place
-    largest = max(groups, key=lambda cards: sum(page.lasts[card] - page.firsts[card] for card in cards))
-    # A table with one row under its headers has the page's own values.
+    page, largest = view.page, max(groups, key=lambda cards: _size(view, cards))
+    inside = _listed_tokens(view, groups, largest)
+    listed = sum(any(start in inside for start, _ in search.likely_spans()) for search in others)
+    first = (subject.place or (0, 0))[0] - _CLOSE_TOKENS * (listed > 1)
+    own = sum(_has_value(search, range(first, page.firsts[largest[0]]), inside) for search in others)
+    share = _size(view, largest) / subject.content_tokens
+    if own > 1 and (own > listed or share < 0.8):
+        return False
+    if not subject.place:
+        return True
+    # A list's heading is a few words, such as a category, and it needs no second one.
+    is_specific = len(page.printed(*subject.place).split()) > 4
+    is_section = len(largest) <= _MOST_BESIDE and any(
+        start > subject.place[1] and 0 <= page.firsts[largest[0]] - end < 3
+        for start, end, _ in headings(view)
+    )
+    return share > least_share + 0.45 * bool(own) + 0.3 * (is_specific or is_section)
+
+
+def _size(view: PageView, cards: Sequence[int]) -> int:
+    return sum(view.page.lasts[card] - view.page.firsts[card] for card in cards)
+
+
+def _are_marked(view: PageView, cards: Sequence[int]) -> bool:
+    """Whether each has what could name a record: a link, a heading or a row."""
+    page, marked = view.page, view.layout.around(_MARKED)
+    return all(any(marked[page.firsts[card] : page.lasts[card]]) for card in cards)
+
+
+def _listed_tokens(view: PageView, groups: Groups, largest: Sequence[int]) -> set[int]:
+    """Tiles of figures, and a table with one row under its headers, have the page's own values."""
+    page = view.page
     rows = Counter(page.parents[card] for cards in groups for card in cards)
-    inside = {
+    return {
         at
         for cards in groups
-        if len(cards) > 2 or cards is largest
+        if cards is largest or (len(cards) > 2 and _are_marked(view, cards[:3]))
         for card in cards
         if page.tags[card] != "tr" or rows[page.parents[card]] > 2 or len(cards) == 2
         for at in range(page.firsts[card], page.lasts[card])
     }
-    start, end = subject.place or (0, 0)
-    own, listed = 0, sum(any(span[0] in inside for span in search.likely_spans()) for search in others)
-    for search in others:
-        own += any(
-            c.start not in inside
-            and start - _CLOSE_TOKENS * (listed > 1) <= c.start < page.firsts[largest[0]]
-            and total(c.clues)
-            > (3 if c.label and search.is_text else 4 if c.start - end < _CLOSE_TOKENS else 6)
-            and not subject.is_frame(c.element)
-            and view.template.share(view, c.start, c.end) < 1
-            for c in search.pool.candidates
-        )
-    share = sum(page.lasts[card] - page.firsts[card] for card in largest) / subject.content_tokens
-    if own > 1 and share < 0.8 + (own > listed):
-        return False
-    if not subject.place:
-        return True
-    # A list's heading is a few words, such as a category.
-    is_specific = len(page.printed(start, end).split()) > 4
-    return share > least_share + 0.45 * bool(own) + 0.3 * is_specific
+
+
+def _has_value(search: Search, within: range, listed: set[int]) -> bool:
+    view, subject = search.pool.view, search.subject
+    close = (subject.place or (0, 0))[1] + _CLOSE_TOKENS
+    return any(
+        c.start in within
+        and c.start not in listed
+        and total(c.clues) > (3 if c.label and search.is_text else 4 if c.start < close else 6)
+        and not subject.is_frame(c.element)
+        and view.template.share(view, c.start, c.end) < 1
+        for c in search.pool.candidates
+    )

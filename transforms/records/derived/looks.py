@@ -35,9 +35,10 @@ def _read_slots(field: Field, pools: Sequence[Pool], record_class: RecordClass) 
     slots: dict[Hashable, list[Candidate]] = defaultdict(list)
     for pool in pools:
         for candidates, is_one_record in _by_record(pool, record_class):
-            seen = Counter[Hashable]()
+            seen, lists = Counter[Hashable](), dict[Hashable, Hashable]()
             for c in sorted(candidates, key=lambda c: c.start):
-                key = (_place(c, pool), c.clues.get(Clue.LABEL_MEANING), c.clues.get(Clue.KEY_MEANING))
+                key: Hashable = (_place(c, pool), *map(c.clues.get, (Clue.LABEL_MEANING, Clue.KEY_MEANING)))
+                key = lists.setdefault(c.series, key) if field.many and c.series else key
                 seen[key] += is_one_record and not field.many
                 slots[key, seen[key]].append(c)
     ranked = sorted(slots.values(), key=lambda slot: -sum(max(total(c.clues), 0) + 1 for c in slot))
@@ -92,16 +93,21 @@ def _likeness(candidate: Candidate) -> float:
     return looks + 0.5 * clues.get(Clue.LABEL_MEANING, 0) - 0.5 * doubt
 
 
+def _are_listed(one: Candidate, other: Candidate, pool: Pool) -> bool:
+    """Whether they are items of one list. Mere lines of one element may be anything."""
+    if one.series or other.series:
+        return one.series == other.series
+    return one.element != other.element and _place(one, pool) == _place(other, pool)
+
+
 def _favour_the_likest(candidates: Sequence[Candidate], pool: Pool) -> None:
     if any(total(c.clues) > _SUREST for c in candidates):
         return
     best = max(candidates, key=_likeness)
-    if pool.attribute.most > 1:
-        winners = [
-            c for c in candidates if (c.series or _place(c, pool)) == (best.series or _place(best, pool))
-        ]
-    else:
-        winners = [c for c in candidates if c.value.key == best.value.key]
+    many = pool.attribute.most > 1
+    winners = [
+        c for c in candidates if c.value.key == best.value.key or (many and _are_listed(c, best, pool))
+    ]
     second = max((_likeness(c) for c in set(candidates).difference(winners)), default=0)
     lead = ramp(_likeness(best), 0.25, 0.6) * ramp(_likeness(best) - second, -0.15, 0.15)
     for c in winners:

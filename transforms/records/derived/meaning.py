@@ -38,6 +38,9 @@ def abbreviates(short: str, words: Words) -> bool:
     if not 2 <= len(short) <= min(len(word) - 2, 4) or short[0] != word[0] or short in FUNCTION_WORDS:
         return False
     is_skeleton = not set(short[1:]) & set("aeiou") and all(letter in letters for letter in short)
+    # Two letters of a long word fit too much: "wt" and "bd" do, but "st" is not "specialty".
+    consonants = re.sub("(?<=.)[aeiou]", "", word.removesuffix("s"))
+    is_skeleton = is_skeleton and (len(short) > 2 or short[1] in (consonants[1:2], consonants[-1]))
     return is_skeleton or word.startswith(short)
 
 

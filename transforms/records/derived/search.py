@@ -170,7 +170,11 @@ class Search:
                 return None
             # Such as the date in "Publisher: Penguin (May 2010)".
             clues = {Clue.LABEL_MEANING: trust * match.meaning}
-        if match.strength and (candidate := self.note(place, clues)):
+        if (
+            match.strength
+            and (match.words or self._has_own_notation(place))
+            and (candidate := self.note(place, clues))
+        ):
             if self.field.spec.type not in ("text", "passage", "number") and match.strength > 0.5:
                 candidate.clues[Clue.TYPED] = 1.0
             elif self.field.spec.type == "number" and match.strength > 0.5:
@@ -179,6 +183,17 @@ class Search:
             self.label_strengths[candidate] = max(strength, self.label_strengths.get(candidate, 0))
             return candidate
         return None
+
+    def _has_own_notation(self, place: Span | Mention) -> bool:
+        """A label that only resembles the name makes no number of a price, and no price of a number."""
+        kind = self.field.written_as
+        if kind not in ("price", "number") or not isinstance(place, tuple) or place[0] >= place[1]:
+            return True
+        prices = spans_of_type(self._view, self.pool.attribute.reader, "price")
+        is_price = place[0] in self._view.once(
+            "in prices", lambda: {at for each in prices for at in range(*each)}
+        )
+        return is_price == (kind == "price") or (kind == "price" and not prices)
 
     def _is_a_detail(self, place: Span | Mention) -> bool:
         """Whether a labelled value is a code or a part of the subject, which then names the record better."""
@@ -244,7 +259,11 @@ class Search:
                 self.note(span, {Clue.TYPED: 1.0})
             for words in words_beside(self._page, *span):
                 read = self.wording.beside if number < _TYPED_READ else self.wording.label
-                if (matches := read(words)) and matches[self.number].strength:
+                # "12 reviews" is near a rating in meaning, but counts something else.
+                least = 0.8 * (self.field.written_as == "number")
+                if (matches := read(words)) and (
+                    matches[self.number].words or matches[self.number].meaning > least
+                ):
                     self._note_label(span, matches, Tie.BARE)
         if self.field.spec.type in ("email", "phone"):
             for place in self.pool.attribute.linked.find(self._view):
@@ -379,7 +398,7 @@ class Search:
         ):
             for place in islice(self._values_after(labelled), _LINES_TRIED):
                 if (candidate := self.note(place, {})) and not candidate.label:
-                    candidate.series, candidate.label = labelled.at, labelled.label
+                    candidate.series, candidate.label = candidate.series or labelled.at, labelled.label
 
     def find_in_cards(self, pieces_of_cards: Iterable[Iterable[Span]]) -> None:
         for own in pieces_of_cards if self._goes_by_looks else ():

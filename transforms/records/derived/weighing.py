@@ -104,12 +104,14 @@ class Weighing:
         # A contact's number is wanted from a footer too.
         is_plain = in_list and Clue.TYPED in clues
         if not is_plain:
-            # A site may have one author, and then says so.
-            doubt = max(1 - max(ramp(strength, 0.4, 1.2), hinted / 2), 0.3)
+            found[Clue.FRAME] = self._subject.is_frame(candidate.element)
+            # A site may have one author, and then says so. But the number in its footer is its own.
+            doubt = max(
+                1 - max(ramp(strength, 0.4, 1.2), hinted / 2), 0.3, found[Clue.FRAME] * (Clue.TYPED in clues)
+            )
             # In a long list, any value of a few is on every page.
             if not (in_list and view.cards):
                 found[Clue.SITE_WIDE] = view.template.share(view, start, candidate.end) * doubt
-            found[Clue.FRAME] = self._subject.is_frame(candidate.element)
         if not in_list and (self._field.subject or self._field.written_as == "price"):
             found[Clue.LINKED] = bool(view.layout.around("a[href]")[start])
         if Clue.TYPED in clues and not (in_list or strength):
@@ -176,6 +178,11 @@ class Weighing:
                 clues[Clue.NEAR_SUBJECT] = subject.nearness(candidate.start) * (
                     0.3 if self._field.many else 1
                 )
+                # A page has many prices and dates, and those far from its subject need a clear label.
+                if self._field.is_its_type and Clue.BEST_LABEL in clues and Clue.LABEL_WORDS not in clues:
+                    clues[Clue.BEST_LABEL] = round(
+                        clues[Clue.BEST_LABEL] * (1 + clues[Clue.NEAR_SUBJECT]) / 2, 2
+                    )
                 if (
                     self._search.is_text
                     and not candidate.text.isdigit()
@@ -198,9 +205,6 @@ class Weighing:
         # What stands above the subject has to be much nearer than what stands below it.
         if first := min(current, key=lambda c: max(c.start - end, 5 * (start - c.end)), default=None):
             first.clues[Clue.FIRST] = 1.0
-            # The number in every page's footer is the record's only if the page has none of its own.
-            for candidate in (c for c in typed if c.clues.keys() >= _OF_THE_SITE):
-                candidate.clues[Clue.SITE_WIDE] = 1.0
 
     def _weigh_mentions(self) -> None:
         """Markup speaks for a value wherever it is printed, and one mention a little for another."""
