@@ -77,6 +77,11 @@ def json_ld(data):
             "<h3>Facilities</h3><ul><li>Outdoor pool<li>Pet friendly<li>Spa</ul>",
             {"amenities": ["Outdoor pool", "Pet friendly", "Spa"]},
         ),
+        (
+            "inventors",
+            "<dl><dt>Inventor<dd>Ann Lee, Bo Diaz<dt>Owner<dd>Holm Ltd</dl>",
+            {"inventors": ["Ann Lee", "Bo Diaz"]},
+        ),
         ("editor", "<p>Ed. Ann Lee<p>Oxford", {"editor": "Ann Lee"}),
         ("editor", "<p>Editor: Ann Lee (202) 555-0141, Holm Press", {"editor": "Ann Lee"}),
         (

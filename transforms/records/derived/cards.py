@@ -41,7 +41,17 @@ def find_cards(view: PageView, values: Iterable[Sequence[Span]]) -> list[list[in
                     card = element
             if card is not None:
                 groups[paths[card]].add(card)
-    return sorted((sorted(cards) for cards in groups.values() if len(cards) > 1), key=lambda g: (-len(g), g))
+    found = (sorted(cards) for cards in groups.values() if len(cards) > 1 and not _are_details(view, cards))
+    return sorted(found, key=lambda cards: (-len(cards), cards))
+
+
+def _are_details(view: PageView, elements: set[int]) -> bool:
+    """Whether each opens with a label of its own, as the rows about one record do."""
+    page, labels = view.page, _label_tokens(view)
+    openings = [run for e in elements for run in runs_within(view, page.firsts[e], page.lasts[e])[:1]]
+    is_linked = view.layout.around("a[href]")
+    are_labels = all(start in labels and not is_linked[start] for start, _ in openings)
+    return are_labels and len({page.printed(*run) for run in openings}) == len(openings)
 
 
 def _is_card(view: PageView, element: int, covered: set[int], alike: set[int]) -> bool:

@@ -7,12 +7,14 @@ from functools import partial
 from transforms.records.attributes import Pool
 from transforms.records.classes import RecordClass
 from transforms.records.derived.fields import Field
+from transforms.records.derived.links import find_addresses
 from transforms.records.derived.listing import find_records
 from transforms.records.derived.looks import weigh_looks
 from transforms.records.derived.search import Search
 from transforms.records.derived.site import SiteWording
 from transforms.records.derived.stated import StatedValues
 from transforms.records.derived.subject import Subject, site_names
+from transforms.records.derived.unannounced import find_in_prose, find_unannounced
 from transforms.records.derived.weighing import Weighing
 from transforms.records.view import PageView
 
@@ -54,10 +56,10 @@ def _search_page(
     for search in active:
         field = search.field
         if field.spec.type in ("url", "image"):
-            search.find_addresses(in_list=in_list)
+            find_addresses(search, in_list=in_list)
         elif not in_list:
-            search.find_in_prose()
-            search.find_unannounced(with_subject=not any(other.field.subject for other in searches))
+            find_in_prose(search)
+            find_unannounced(search, with_subject=not any(other.field.subject for other in searches))
         *cards, _ = view.by_card(record_class.name, search.pool.candidates)
         Weighing(search).weigh(
             in_list=in_list,

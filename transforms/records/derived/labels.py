@@ -17,6 +17,7 @@ BARS = frozenset("|·•▪›»")
 
 _HEADING_TAGS = ", ".join(HEADINGS)
 _CONTROLS = "a[href], button, select"
+_CELLS = ("td", "th", "dt")
 _LABEL_TOKENS = 8
 _BARE_TOKENS = 5
 _BYLINE_TOKENS = 40
@@ -69,6 +70,11 @@ def find_labels(view: PageView) -> list[Labelled]:
     return view.once("labels", lambda: list(find()))
 
 
+def label_at(view: PageView, position: int) -> Labelled | None:
+    """The one that itself begins here."""
+    return view.once("labels at", lambda: {e.at[0]: e for e in reversed(find_labels(view))}).get(position)
+
+
 def label_before(view: PageView, position: int) -> Labelled | None:
     """The one that surely announces a value which begins at most a few tokens before."""
 
@@ -113,8 +119,8 @@ def _labels(view: PageView) -> Iterator[Labelled]:
             yield from _bylines(page, start, end, following)
         # "Order # 12", but not "Ann Lee #12".
         if end - start <= _LABEL_TOKENS and tokens[1:2] == ["#"] and tokens[0].isalpha():
-            first = start + 2
-            yield Labelled(wording(page, start, first), Tie.FIRM, *page.trim(first, end), (start, first))
+            at = start, start + 2
+            yield Labelled(wording(page, *at), Tie.FIRM, *page.trim(at[1], end), at)
         elif 1 < end - start <= _LABEL_TOKENS and (first := _after_opening_word(page, start, end)):
             yield Labelled(wording(page, start, first), Tie.BARE, first, end, (start, first))
     yield from _headers(view)
@@ -131,21 +137,26 @@ def _after_opening_word(page: TokenPage, start: int, end: int) -> int | None:
     return first if following[0].isdigit() or following[: 1 if is_short else None].isupper() else None
 
 
+def _cell_around(page: TokenPage, start: int, end: int) -> int:
+    return next((e for e in page.ancestors(page.container(start, end), 8) if page.tags[e] in _CELLS), 0)
+
+
+def _is_in_data_row(page: TokenPage, start: int, end: int) -> bool:
+    """A first row with figures in it is no row of headers."""
+    row = page.parents[cell := _cell_around(page, start, end)]
+    return page.tags[cell] == "td" and any(
+        map(str.isdigit, page.tokens[page.firsts[row] : page.lasts[row]][:100])
+    )
+
+
 def _headers(view: PageView) -> Iterator[Labelled]:
     page = view.page
 
     @cache
     def tie(first: int, last: int, row: int) -> Tie | None:
-        cell = next(
-            (e for e in page.ancestors(page.container(first, last), 8) if page.tags[e] in ("td", "th", "dt")),
-            0,
-        )
-        if page.tags[cell] != "td":
+        if page.tags[cell := _cell_around(page, first, last)] != "td":
             return Tie.FIRM
-        # A first row with figures in it is no row of headers.
-        own = page.parents[cell]
-        is_above = own != row and any(map(str.isdigit, page.tokens[page.firsts[own] : page.lasts[own]][:100]))
-        return None if is_above else Tie.BARE
+        return None if page.parents[cell] != row and _is_in_data_row(page, first, last) else Tie.BARE
 
     for cell, headers in view.layout.headers.items():
         for first, last in headers:
@@ -243,8 +254,10 @@ def _tie_to_next(view: PageView, text: Span, following: Span) -> Tie | None:
     if not page.tokens[start].isalpha():
         return None
     headed, tops = layout.around(_HEADING_TAGS), _column_headers(view)
-    # A heading above a subheading, or one column's header beside the next.
-    if (headed[start] and headed[first] > headed[start]) or (start in tops and first in tops):
+    # A heading above a subheading, or a column's header before the next one or before the rows.
+    if (headed[start] and headed[first] > headed[start]) or (
+        start in tops and (first in tops or first >= tops[start])
+    ):
         return None
     is_link, owner = layout.around(_CONTROLS)[start], page.owners[start]
     if _is_fixed(view, text, following):
@@ -256,18 +269,18 @@ def _tie_to_next(view: PageView, text: Span, following: Span) -> Tie | None:
     return None if is_link or ends_in_figure or is_next_line else Tie.BARE
 
 
-def _column_headers(view: PageView) -> set[int]:
-    """Where those begin that are words."""
+def _column_headers(view: PageView) -> dict[int, int]:
+    """Where each begins, with the start of the first row under it."""
 
-    def find() -> set[int]:
+    def find() -> dict[int, int]:
         page = view.page
         above = {
-            first
-            for cell, headers in view.layout.headers.items()
-            for first, last in headers
-            if first < last and first < page.firsts[page.parents[cell]]
+            header: page.firsts[page.parents[cell]]
+            for cell, headers in reversed(view.layout.headers.items())
+            for header in headers
+            if header[0] < min(header[1], page.firsts[page.parents[cell]])
         }
-        return {first for first in above if page.tokens[first].isalpha()}
+        return {header[0]: row for header, row in above.items() if not _is_in_data_row(page, *header)}
 
     return view.once("column headers", find)
 

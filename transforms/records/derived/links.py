@@ -4,14 +4,35 @@ import re
 from collections.abc import Iterator
 
 from transforms.records.derived.clues import Clue, Clues
+from transforms.records.derived.labels import HEADINGS
+from transforms.records.derived.search import Search
 from transforms.records.derived.subject import Subject
-from transforms.records.view import PageView
+from transforms.records.markup import Stated
+from transforms.records.view import NOWHERE, PageView
 
 _DECORATION = re.compile(r"(?i)logo|icon|avatar|sprite|spacer|pixel|blank|badge|rating|stars?\b|flag|\.svg\b")
 _SMALLEST_PICTURE = 50
 
 
-def own_links(view: PageView) -> Iterator[tuple[str, Clues]]:
+def find_addresses(search: Search, *, in_list: bool) -> None:
+    view, field = search.pool.view, search.field
+    if field.spec.type == "image":
+        for element, address, clues in _pictures(view, search.subject, in_list=in_list):
+            search.note_stated(Stated(address, NOWHERE), clues, element)
+        return
+    if field.is_own_link and not in_list:
+        search.note_stated(Stated(_own_link(view), NOWHERE), {Clue.OWN_LINK: 0.9})
+    headed = view.layout.around(", ".join(HEADINGS))
+    for element in view.layout.select("a[href]"):
+        start, end = view.page.firsts[element], view.page.lasts[element]
+        is_named = 0 < end - start <= 4 and field.by_words(view.page.printed(start, end)) > 0.4
+        if field.is_own_link and in_list and (mention := search.cutter.address(element)):
+            search.note(mention, {Clue.OWN_LINK: 1.0 if start < end and headed[start] else 0.8})
+        elif is_named and (mention := search.cutter.address(element)):
+            search.note(mention, {Clue.LABEL_WORDS: 0.7, Clue.LABEL_MEANING: 1.0})
+
+
+def _own_link(view: PageView) -> str:
     """The address of the page itself, the best witness first."""
     canonical = view.page.tree.css_first('link[rel="canonical" i][href]') if view.page.tree else None
     written = (
@@ -19,10 +40,10 @@ def own_links(view: PageView) -> Iterator[tuple[str, Clues]]:
         *view.markup.meta.get("og:url", ()),
         view.page.url,
     )
-    yield next(filter(None, written)), {Clue.OWN_LINK: 0.9}
+    return next(filter(None, written), "")
 
 
-def pictures(view: PageView, subject: Subject, *, in_list: bool) -> Iterator[tuple[int, str, Clues]]:
+def _pictures(view: PageView, subject: Subject, *, in_list: bool) -> Iterator[tuple[int, str, Clues]]:
     """Each with its element and its address."""
     page = view.page
     for element in view.layout.select("img"):

@@ -9,6 +9,7 @@ from transforms.records.derived.clues import Clue, total
 from transforms.records.derived.pieces import headings
 from transforms.records.derived.search import Search
 from transforms.records.derived.subject import Subject
+from transforms.records.derived.unannounced import find_in_cards
 from transforms.records.page import Span
 from transforms.records.view import NOWHERE, PageView
 
@@ -61,7 +62,7 @@ def find_records(record_class: RecordClass, searches: Sequence[Search], active: 
         view.cards[record_class.name] = cards
         texts = other_texts(view, cards, taken) if any(s.field.goes_by_looks for s in others) else []
         for search in others:
-            search.find_in_cards(texts)
+            find_in_cards(search, texts)
 
 
 def _stated_items(naming: Search, others: Sequence[Search]) -> set[int]:

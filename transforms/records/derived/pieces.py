@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -184,7 +184,7 @@ def find_series(view: PageView) -> list[Series]:
 
 def _series(view: PageView) -> Iterator[Series]:
     page, controls = view.page, view.layout.around(_CONTROLS)
-    groups: dict[tuple[int, str], dict[Span, int]] = defaultdict(dict)
+    groups: dict[Hashable, dict[Span, int]] = defaultdict(dict)
     for start, end in view.lines:
         if controls[start] or page.tokens[end : end + 1] in ([":"], ["："]):
             continue
@@ -194,7 +194,10 @@ def _series(view: PageView) -> Iterator[Series]:
         ):
             shares_element = page.lines[page.lasts[element] - 1] - page.lines[page.firsts[element]] > 0
             is_loose = shares_element and page.tags[element] not in ("li", "tr", "dd")
-            groups[element if is_loose else page.parents[element], page.tags[element]][span] = element
+            holder = element if is_loose else page.parents[element]
+            # Each term of a definition list has a list of its own.
+            term = view.layout.headers.get(element, []) if page.tags[element] == "dd" else []
+            groups[holder, page.tags[element], tuple(term)][span] = element
     for members in groups.values():
         spans, elements = list(members), list(members.values())
         if len(spans) > 1 or page.tags[elements[0]] == "li":

@@ -7,7 +7,7 @@ from transforms.records.derived.labels import Labelled, Tie, wording
 from transforms.records.page import Span, TokenPage
 from transforms.records.view import PageView
 
-_LEAST_TOKENS = 4
+_LEAST_TOKENS = 3
 _TOKENS_READ = 1_500
 _NAME_TOKENS = 10
 _LINKS = frozenset(("of", "&", "de", "del", "van", "von", "der", "la"))

@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from transforms.records.attributes import Candidate
 from transforms.records.derived.clues import Clue, Clues, total
+from transforms.records.derived.cutting import STRUCK
 from transforms.records.derived.fields import Field
-from transforms.records.derived.labels import COLONS, Labelled, Tie, label_before, words_beside
+from transforms.records.derived.labels import COLONS, Labelled, Tie, label_at, label_before, words_beside
 from transforms.records.derived.meaning import ramp
-from transforms.records.derived.search import STRUCK, Search
+from transforms.records.derived.search import Search
 from transforms.records.page import LINE, TAG, TokenPage
 from transforms.records.view import NOWHERE
 
@@ -115,10 +116,7 @@ class Weighing:
         if not in_list and (self._field.subject or self._field.written_as == "price"):
             found[Clue.LINKED] = bool(view.layout.around("a[href]")[start])
         if Clue.TYPED in clues and not (in_list or strength):
-            edges = (
-                view.edge(start + 1, LINE, -1, _LINE_TOKENS),
-                view.edge(start, LINE, 1, _LINE_TOKENS),
-            )
+            edges = view.edge(start + 1, LINE, -1, _LINE_TOKENS), view.edge(start, LINE, 1, _LINE_TOKENS)
             found[Clue.SENTENCE] = 0.6 * (NOWHERE in edges)
         label = labelled.label if (labelled := label_before(view, start)) else None
         if self._field.written_as == "price" and not _FORMER.search(self._field.phrase):
@@ -139,7 +137,7 @@ class Weighing:
 
     def _clues_of_text(self, candidate: Candidate) -> Clues:
         page, field, text = self._page, self._field, candidate.text
-        opening = self._search.labels_by_place.get(candidate.start)
+        opening = label_at(self._view, candidate.start)
         opens_with_label = opening and opening.tie in (Tie.FIRM, Tie.BY) and page.gaps[opening.at[1]] & TAG
         is_label = (
             (opens_with_label and not field.subject and candidate not in self._search.label_strengths)
@@ -163,48 +161,43 @@ class Weighing:
         }
 
     def _weigh_on_the_page(self, printed: list[Candidate], typed: list[Candidate]) -> None:
-        subject, layout = self._subject, self._view.layout
-        unlabelled = [c for c in printed if c not in self._search.label_strengths or Clue.TYPED in c.clues]
-
-        def place(c: Candidate) -> Hashable:
-            around = (layout.style(each) for each in self._page.ancestors(c.element, 2))
-            return layout.paths[c.element], layout.ordinals[c.element], *around
-
-        alike = Counter(path for path, _ in {(layout.paths[c.element], c.value.key) for c in unlabelled})
-        twins = Counter(key for key, _ in {(place(c), c.element) for c in unlabelled})
-        for candidate in printed:
-            clues = candidate.clues
-            if not self._field.subject:
-                clues[Clue.NEAR_SUBJECT] = subject.nearness(candidate.start) * (
-                    0.3 if self._field.many else 1
-                )
-                # A page has many prices and dates, and those far from its subject need a clear label.
-                if self._field.is_its_type and Clue.BEST_LABEL in clues and Clue.LABEL_WORDS not in clues:
-                    clues[Clue.BEST_LABEL] = round(
-                        clues[Clue.BEST_LABEL] * (1 + clues[Clue.NEAR_SUBJECT]) / 2, 2
-                    )
-                if (
-                    self._search.is_text
-                    and not candidate.text.isdigit()
-                    and subject.place != (candidate.start, candidate.end)
-                    and subject.names(candidate.text)
-                ):
-                    clues[Clue.NAMED_IN_TITLE] = 1.0
-            if not self._field.many and self._search.label_strengths.get(candidate, 0) < 1.5:
-                # Items of one list may be different attributes. Like items of like boxes are not.
-                is_row = label_before(self._view, candidate.start) and Clue.TYPED not in clues
-                has_twins = twins[place(candidate)] > 2
-                degree = 1.0 if clues.keys() & _SHARED else 0.0 if is_row else 0.6 if has_twins else 0.2
-                if not has_twins and clues.get(Clue.NEAR_SUBJECT, 0) > 0.9:
-                    degree = min(degree, 0.2)
-                clues[Clue.ONE_OF_MANY] = round(
-                    ramp(alike[layout.paths[candidate.element]], 2, 5) * degree, 2
-                )
+        subject, field = self._subject, self._field
+        for candidate in printed if not field.subject else ():
+            clues, span = candidate.clues, (candidate.start, candidate.end)
+            clues[Clue.NEAR_SUBJECT] = nearness = subject.nearness(candidate.start) * (
+                0.3 if field.many else 1
+            )
+            # A page has many prices and dates, and those far from its subject need a clear label.
+            if field.is_its_type and Clue.BEST_LABEL in clues and Clue.LABEL_WORDS not in clues:
+                clues[Clue.BEST_LABEL] = round(clues[Clue.BEST_LABEL] * (1 + nearness) / 2, 2)
+            is_words = self._search.is_text and not candidate.text.isdigit()
+            if is_words and subject.place != span and subject.names(candidate.text):
+                clues[Clue.NAMED_IN_TITLE] = 1.0
+        if not field.many:
+            self._mark_alike(printed)
         start, end = subject.place or (0, 0)
         current = (c for c in typed if not c.clues.keys() & {Clue.FORMER, Clue.FRAME, Clue.SITE_WIDE})
         # What stands above the subject has to be much nearer than what stands below it.
         if first := min(current, key=lambda c: max(c.start - end, 5 * (start - c.end)), default=None):
             first.clues[Clue.FIRST] = 1.0
+
+    def _mark_alike(self, printed: list[Candidate]) -> None:
+        """Items of one list may be different attributes. Like items of like boxes are other records'."""
+        layout, strengths = self._view.layout, self._search.label_strengths
+
+        def place(c: Candidate) -> Hashable:
+            around = (layout.style(each) for each in self._page.ancestors(c.element, 2))
+            return layout.paths[c.element], layout.ordinals[c.element], *around
+
+        unlabelled = [c for c in printed if c not in strengths or Clue.TYPED in c.clues]
+        alike = Counter(path for path, _ in {(layout.paths[c.element], c.value.key) for c in unlabelled})
+        twins = Counter(key for key, _ in {(place(c), c.element) for c in unlabelled})
+        for c in printed:
+            if (many := ramp(alike[layout.paths[c.element]], 2, 5)) and strengths.get(c, 0) < 1.5:
+                has_twins, is_row = twins[place(c)] > 2, label_before(self._view, c.start)
+                degree = 1.0 if c.clues.keys() & _SHARED else 0.0 if is_row else 0.6 if has_twins else 0.2
+                is_close = not has_twins and c.clues.get(Clue.NEAR_SUBJECT, 0) > 0.9
+                c.clues[Clue.ONE_OF_MANY] = round(many * (min(degree, 0.2) if is_close else degree), 2)
 
     def _weigh_mentions(self) -> None:
         """Markup speaks for a value wherever it is printed, and one mention a little for another."""
