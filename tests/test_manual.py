@@ -165,3 +165,15 @@ def test_the_tables_page_has_every_column():
     names = [field.name.removesuffix("_") for kind in stored for field in dataclasses.fields(kind)]
     names += [column.name for table in METADATA.tables.values() for column in table.columns]
     assert not _unmentioned(names, "tables.md")
+
+
+def test_the_architecture_page_names_only_what_exists():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    packages = ("knowitall", "beam_pipelines", "runners", "transforms", "schemas", "tests")
+    paths = [path for package in packages for path in (ROOT / package).rglob("*")]
+    endings = "\n".join(path.as_posix() + "/" * path.is_dir() for path in paths) + "\n"
+    named = re.findall(r"`([\w/]+(?:/|\.py|\.lark|\.rules))`", page)
+    assert [path for path in named if f"/{path}\n" not in endings] == []
+    code = "".join(path.read_text(encoding="utf-8") for path in paths if path.suffix == ".py")
+    drawn = re.findall(r" ▶ ([A-Z]\w+)", page)
+    assert len(drawn) > 15 and [name for name in drawn if f"\nclass {name}(" not in code] == []
