@@ -24,7 +24,7 @@ for _name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS"):
 import apache_beam as beam  # noqa: E402
 import numpy as np  # noqa: E402
 from apache_beam.internal import pickler, util  # noqa: E402
-from apache_beam.pvalue import AsSingleton, TaggedOutput  # noqa: E402
+from apache_beam.pvalue import AsDict, AsSingleton, TaggedOutput  # noqa: E402
 from apache_beam.utils.windowed_value import WindowedValue  # noqa: E402
 
 from runners import launcher, pool  # noqa: E402
@@ -130,9 +130,7 @@ def execute(pipeline, processes, workers):
     for step in filter(_starts_stage, steps):
         elements = _first_elements(step.transform, gathered.pop(step.full_label, []))
         sides = [gathered.pop((step.full_label, i), []) for i in range(len(step.side_inputs))]
-        sides = [
-            v[0] if isinstance(s, AsSingleton) else v for s, v in zip(step.side_inputs, sides, strict=True)
-        ]
+        sides = list(map(_viewed, step.side_inputs, sides))
         stage, count = pickler.dumps(call(step, sides)), min(len(elements), workers * _TASKS_A_WORKER)
         for results in processes.imap_unordered(
             run_task, [(stage, elements[i::count]) for i in range(count)]
@@ -141,6 +139,12 @@ def execute(pipeline, processes, workers):
             for name, values in pickle.loads(results):
                 gathered[name] += values
     return moved
+
+
+def _viewed(side, elements):
+    if isinstance(side, AsSingleton):
+        return elements[0]
+    return dict(elements) if isinstance(side, AsDict) else elements
 
 
 def _first_elements(transform, elements):
