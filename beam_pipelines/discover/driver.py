@@ -1,7 +1,6 @@
 """The three ways to make a generation of a discover run: begin it, add documents, or score it again."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import astuple, replace
 
 from beam_pipelines.discover.assess import assess
@@ -25,45 +24,41 @@ _UNBOUNDED_PAGES = 10_000
 
 def begin(job: Job, state: RunState, engines: EngineSettings) -> None:
     max_pages, searched = job.plan.settings.max_pages, Cycled(state, [], {})
-    with _connected(job, state, engines) as (job, sources):
-        outside_pages = max_pages or sources.default_max_pages
-        if sources.finder or sources.counter:
-            queries = len(schedule_for(job.plan, loose=False).cursors)
-            job.run.progress.note(sources.describe_cost(queries, outside_pages, job.max_counts))
-        if state.indexed:
-            searched = run_cycles(job, state, job.engine(state.indexed), max_pages)
-        spent = sum(cycle.downloads for cycle in searched.cycles)
-        if sources.finder and (not max_pages or spent < max_pages):
-            job = replace(
-                job, characters=job.characters + (outside_pages or _UNBOUNDED_PAGES) * PAGE_CHARACTERS
-            )
-            outside = run_cycles(
-                job, searched.state, sources.finder, max_pages - spent if max_pages else outside_pages
-            )
-            searched = outside._replace(cycles=searched.cycles + outside.cycles)
-        if not searched.state.documents and count_reasons(
-            rejects := rejects_in(searched.state, job.run.path)
-        ):
-            raise nothing_read(rejects)
-        _finish(job, searched, generation=1)
+    job, sources = _connected(job, state, engines)
+    outside_pages = max_pages or sources.default_max_pages
+    if sources.finder or sources.counter:
+        queries = len(schedule_for(job.plan, loose=False).cursors)
+        job.run.progress.note(sources.describe_cost(queries, outside_pages, job.max_counts))
+    if state.indexed:
+        searched = run_cycles(job, state, job.engine(state.indexed), max_pages)
+    spent = sum(cycle.downloads for cycle in searched.cycles)
+    if sources.finder and (not max_pages or spent < max_pages):
+        job = replace(job, characters=job.characters + (outside_pages or _UNBOUNDED_PAGES) * PAGE_CHARACTERS)
+        outside = run_cycles(
+            job, searched.state, sources.finder, max_pages - spent if max_pages else outside_pages
+        )
+        searched = outside._replace(cycles=searched.cycles + outside.cycles)
+    if not searched.state.documents and count_reasons(rejects := rejects_in(searched.state, job.run.path)):
+        raise nothing_read(rejects)
+    _finish(job, searched, generation=1)
 
 
 def extend(job: Job, state: RunState, engines: EngineSettings, has_grown: bool) -> None:
     """Assess everything anew. `has_grown` says that the only change is the step that was indexed last."""
     manifest, settings = job.run.manifest, job.plan.settings
-    with _connected(job, state, engines) as (job, sources):
-        if sources.counter is None:  # The new documents have changed every count.
-            state = replace(_without_rejects_of(state, state.counts), counts=(), assessors={})
-        state = replace(state, counted=0, learned=None)
-        if has_grown and state.cycles == 1 and not (has_budget(settings) or state.downloaded):
-            # The one cycle goes on, over the new documents.
-            searched = run_cycles(job, replace(state, cycles=0), job.engine(state.indexed[-1:]), None)
-            searched = searched._replace(cycles=as_one_cycle([*manifest.cycles, *searched.cycles]))
-            manifest.cycles = []
-        else:
-            searched = run_cycles(job, _unsearched(state), job.engine(state.indexed), settings.max_pages)
-            manifest.cycles *= bool(state.downloaded)
-        _finish(job, searched, manifest.generation + 1)
+    job, sources = _connected(job, state, engines)
+    if sources.counter is None:  # The new documents have changed every count.
+        state = replace(_without_rejects_of(state, state.counts), counts=(), assessors={})
+    state = replace(state, counted=0, learned=None)
+    if has_grown and state.cycles == 1 and not (has_budget(settings) or state.downloaded):
+        # The one cycle goes on, over the new documents.
+        searched = run_cycles(job, replace(state, cycles=0), job.engine(state.indexed[-1:]), None)
+        searched = searched._replace(cycles=as_one_cycle([*manifest.cycles, *searched.cycles]))
+        manifest.cycles = []
+    else:
+        searched = run_cycles(job, _unsearched(state), job.engine(state.indexed), settings.max_pages)
+        manifest.cycles *= bool(state.downloaded)
+    _finish(job, searched, manifest.generation + 1)
 
 
 def _unsearched(state: RunState) -> RunState:
@@ -103,12 +98,11 @@ def _finish(job: Job, searched: Cycled, generation: int) -> None:
     publish(job, searched._replace(state=state), score_in_full(job, state, appraised), appraised, generation)
 
 
-@contextmanager
-def _connected(job: Job, state: RunState, engines: EngineSettings) -> Iterator[tuple[Job, RemoteSources]]:
+def _connected(job: Job, state: RunState, engines: EngineSettings) -> tuple[Job, RemoteSources]:
     run, given = job.run, job.plan.settings.max_counts
     run.progress.expect(run.manifest, run.launcher.workers, job.characters)
-    with remote_sources(engines, run) as sources:
-        shared = (folder and run.launcher.share(folder, run.path) for folder in astuple(job.models))
-        counter = sources.counter or (job.engine(state.indexed) if state.indexed else None)
-        max_counts = sources.default_max_counts if given is None else given
-        yield replace(job, models=Models(*shared), counter=counter, max_counts=max_counts), sources
+    sources = remote_sources(engines, run)
+    shared = (folder and run.launcher.share(folder, run.path) for folder in astuple(job.models))
+    counter = sources.counter or (job.engine(state.indexed) if state.indexed else None)
+    max_counts = sources.default_max_counts if given is None else given
+    return replace(job, models=Models(*shared), counter=counter, max_counts=max_counts), sources

@@ -65,8 +65,14 @@ def list_inputs(sources: Sequence[Source], run_path: str, held: Sequence[CorpusF
 
 
 def _file_of(frame: Frame, run_path: str) -> CorpusFile:
-    path = files.join(run_path, "state", "tables", f"{frame.digest}.parquet")
-    return CorpusFile(path, len(frame.parquet), name=f"table:{frame.digest}")
+    name = f"table:{frame.digest}"
+    return CorpusFile(stored_source(name, run_path), len(frame.parquet), name=name)
+
+
+def stored_source(name: str, run_path: str) -> str:
+    """Where an input that a manifest names can be read. The run has a copy of a table that was in memory."""
+    digest = name.removeprefix("table:")
+    return name if digest == name else files.join(run_path, "state", "tables", f"{digest}.parquet")
 
 
 def _digest(found: Iterable[CorpusFile]) -> str:

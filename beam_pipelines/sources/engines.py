@@ -1,8 +1,7 @@
 """The outside engines of a run: checked, made ready, and described."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import apache_beam as beam
@@ -117,14 +116,13 @@ def _with_options_of(spec: EngineSpec, same: Engine | None) -> EngineSpec:
     return replace(spec, options={**same.spec.options, **spec.options}) if same else spec
 
 
-@contextmanager
-def remote_sources(settings: EngineSettings, run: Run) -> Iterator[RemoteSources]:
+def remote_sources(settings: EngineSettings, run: Run) -> RemoteSources:
     searchers, counting = _choose(settings)
     fetch = settings.fetch.for_run(run.path)
     engines = [*searchers, *filter(None, [counting])]
     learned = _inspect({engine.spec.identity: EngineSource(engine.spec, fetch) for engine in engines}, run)
     sources = [EngineSource(engine.spec, fetch, learned[engine.spec.identity]) for engine in engines]
-    yield RemoteSources(
+    return RemoteSources(
         RemoteFinder(sources[: len(searchers)], fetch) if searchers else None,
         RemoteCounter(sources[-1]) if counting else None,
         tuple(searchers),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from beam_pipelines.run.inputs import stored_source
 from beam_pipelines.run.progress import Progress
 from knowitall.results.run import open_results
 from knowitall.review.corrections import ReviewedPage, read_corrections
@@ -13,7 +14,6 @@ from schemas.manifest import MANIFEST
 from schemas.user_files import did_you_mean
 from schemas.verdicts import RecordValue
 from transforms.records.alignment import Labels
-from transforms.storage import files
 
 
 def is_run(path: str) -> bool:
@@ -92,12 +92,7 @@ def _apart(values: Iterable[RecordValue]) -> list[LabelledRecord]:
 def corpus_of_run(path: str) -> tuple[list[str], ReadOptions]:
     """What a run read, and how."""
     _, manifest = open_results(path)
-    sources = [
-        files.join(path, "state", "tables", f"{each.path.removeprefix('table:')}.parquet")
-        if each.path.startswith("table:")
-        else each.path
-        for each in manifest.inputs
-    ]
+    sources = [stored_source(each.path, path) for each in manifest.inputs]
     if not sources:
         raise InputError(f"--gold {path}: the run fetched its pages. Give the same --urls or --sites again.")
     return list(dict.fromkeys(sources)), ReadOptions(**manifest.settings["read"])

@@ -14,7 +14,7 @@ from knowitall.terminal import printable
 from schemas.codec import Row, from_row
 from schemas.errors import InputError
 from schemas.manifest import Manifest
-from schemas.records import PageText
+from schemas.records import STORED_ONTOLOGY, PageText
 from schemas.verdicts import RecordValue
 
 if TYPE_CHECKING:
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 Span = tuple[int, int]
 
-_ONTOLOGY = "state/ontology.json"
 _ALIKE = ("'’‘ʼ", '"“”', "-‐‑–—−")
 # From here on, scripts put no spaces between words.
 _UNSPACED_FROM = "\u0e00"
@@ -87,9 +86,9 @@ class RunPages:
     def _ontology(self) -> "Ontology":
         from schemas.ontology import Ontology
 
-        if (stored := self._folder.read_bytes(_ONTOLOGY)) is None:
+        if (stored := self._folder.read_bytes(STORED_ONTOLOGY)) is None:
             raise InputError(
-                f"{self._folder.path}: corrections need {_ONTOLOGY}, which is missing. Restore it."
+                f"{self._folder.path}: corrections need {STORED_ONTOLOGY}, which is missing. Restore it."
             )
         return Ontology.model_validate_json(stored)
 

@@ -38,15 +38,9 @@ class Schedule:
                 found.setdefault(predicate, []).append(query)
         return found
 
-    def slices(self, pages: int | None) -> list[QuerySlice]:
+    def slices(self, pages: int) -> list[QuerySlice]:
         """Share out `pages` by yield. Where that is too few for every query, they take turns."""
         queries = self.open_queries()
-        if pages is None:
-            return [
-                QuerySlice(q, name, None, self.cursors[name, q] or "")
-                for name in queries
-                for q in queries[name]
-            ]
         slices = []
         for name, share in share_out(pages, {name: self.yields.get(name, 1.0) for name in queries}).items():
             chosen = sorted(queries[name], key=lambda query: self.turns[name, query])[

@@ -25,11 +25,8 @@ TEXTS = [f"Cities such as Town{n} are old." for n in range(8)]
 
 @contextmanager
 def opened(folder, launcher, *engines, counter=None, **fetch):
-    with (
-        start_run(str(folder), "discover", {}, Inputs(), launcher, Progress()) as run,
-        remote_sources(EngineSettings(engines, counter, FetchSettings(**fetch)), run) as sources,
-    ):
-        yield sources
+    with start_run(str(folder), "discover", {}, Inputs(), launcher, Progress()) as run:
+        yield remote_sources(EngineSettings(engines, counter, FetchSettings(**fetch)), run)
 
 
 def test_a_rate_holds_across_workers_and_pipelines(tmp_path):
