@@ -99,10 +99,10 @@ def _prepare(checkpoint: Checkpoint, home: Path) -> None:
             onnx.load_model_from_string(build[checkpoint](architecture, arrays)),
             made / "model.onnx",
             save_as_external_data=True,
-            location="weights",
             size_threshold=_SEPARATE_BYTES,
         )
-        shutil.copymode(made / "model.onnx", made / "weights")
+        for file in made.iterdir():  # onnx would keep the weights from other users.
+            shutil.copymode(made / "model.onnx", file)
         shutil.copyfile(tokenizer, made / tokenizer.name)
         if checkpoint == FILLER:
             write_word_lists(made, str(home / EMBEDDER.folder))
