@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from schemas.corpus import Page
 from tests.ontologies import EXAMPLES, compiled, from_names, site_pages, site_records
 from transforms.records.derived import meaning
 from transforms.records.probability import sigmoid
@@ -306,6 +307,16 @@ def test_markup_of_any_type_is_about_the_record_if_it_has_the_subjects_name(embe
     assert site_records(from_names("name,color", embedder), html) == [
         [{"name": "Salt Road", "color": "Teal"}]
     ]
+
+
+def test_plain_text_is_a_list_only_if_many_paragraphs_have_values(embedder):
+    def found(names):
+        text = "\n\n".join(f"{name}\nPhone: (202) 555-014{n}" for n, name in enumerate(names))
+        (reading,) = from_names("name,phone", embedder).read_site([Page("staff.txt", text=text)])
+        return [a.value for record in page_records(reading) for a in record.attributes if a.name == "name"]
+
+    names = ["Ann Lee", "Bo Diaz", "Cy Park", "Di Hart"]
+    assert (found(names), found(names[:2])) == (names, [])
 
 
 def test_a_long_list_is_whole(embedder):

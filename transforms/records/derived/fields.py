@@ -86,7 +86,7 @@ class Field:
         described = frozenset(stems_of(spec.description or "")) - self.class_stems
         # A long description has many words that mean something else.
         self._described = described if len(described) <= 8 else frozenset()
-        self.company: Sequence[str] = ()
+        self.context: Sequence[str] = ()
         """The names of its class and of the other attributes, which say what the pages are about."""
         self.taught_labels: frozenset[str] = frozenset()
         """Those that stood before its values on labelled pages."""
@@ -176,7 +176,7 @@ class Field:
     @cached_property
     def _topic(self) -> Floats:
         assert self.meaning
-        return self.meaning.centroid(self.company) if self.company else 0 * self._names[0]
+        return self.meaning.centroid(self.context) if self.context else 0 * self._names[0]
 
     def _apart(self, texts: Sequence[str]) -> Floats:
         assert self.meaning
@@ -243,7 +243,7 @@ class Field:
         """Not if it is the street alone, or another attribute asks for the town."""
         if not self.meaning or self.kinds[3] < 1 or self.nearness(["address"]) < 0.6:
             return False
-        others = self.meaning.vectors(self.company) @ self.meaning.vectors(["town", "postal code"]).T
+        others = self.meaning.vectors(self.context) @ self.meaning.vectors(["town", "postal code"]).T
         return bool(others.max(initial=0) < 0.6)
 
     @cached_property
@@ -312,7 +312,7 @@ def class_fields(name: str, spec: ClassSpec, meaning: Meaning | None) -> list[Fi
     fields = [Field(name, each, attribute, meaning) for each, attribute in spec.attributes.items()]
     of_class = [fields[0].class_phrase] * 2 * (name != DEFAULT_CLASS)
     for field in fields:
-        field.company = [*of_class, *(other.phrase for other in fields if other is not field)]
+        field.context = [*of_class, *(other.phrase for other in fields if other is not field)]
     texts = [field for field in fields if field.spec.type == "text" and not field.many]
     scores = [_names_the_record(field, field is fields[0]) for field in texts]
     if best := max(scores, default=0.0):

@@ -17,6 +17,7 @@ Groups = Sequence[Sequence[int]]
 
 _CLOSE_TOKENS = 30
 _LEAST_ENTRIES = 8
+_LEAST_PARAGRAPHS = 4
 # A box of related things has no more.
 _MOST_BESIDE = 12
 _MARKED = "a[href], h2, h3, h4, h5, h6, tr"
@@ -34,7 +35,10 @@ def find_records(record_class: RecordClass, searches: Sequence[Search], active: 
         view.lists.update([record_class.name] * (per_page == "auto"))
         return
     values = [] if per_page == "one" else [s.likely_spans() for s in others if not s.field.many]
-    groups = find_cards(view, values) if view.page.tree else []
+    groups = find_cards(view, values)
+    if not view.page.tree and per_page == "auto":
+        # Any two paragraphs of plain text are alike.
+        groups = [cards for cards in groups if len(cards) >= _LEAST_PARAGRAPHS]
     may_list = not _states_subject(naming, others)
     is_list = may_list and _is_list(view, groups, subject, others, 0.15)
     # Records may show nothing but their names.
