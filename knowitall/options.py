@@ -113,6 +113,8 @@ def _run_job(
 ) -> None:
     from runners.pool import open_pool
 
+    # Pipelines give it one thread anyway, and its others would spin while they wait for work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     settings = runner_settings(args)
     with _terminate_as_interrupt(), _plain_warnings(), open_pool(settings):
         if settings.beam_args:
