@@ -9,11 +9,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import accumulate
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from runners.settings import RUNNERS, RunnerSettings
+from runners.settings import RUNNERS, RunnerSettings, sized_for
 from schemas.corpus import ReadOptions
 
 if TYPE_CHECKING:
@@ -21,7 +19,6 @@ if TYPE_CHECKING:
 else:
     Subparsers = argparse._SubParsersAction
 
-_TINY_BYTES = 8_000
 _FIELDS = ("url", "title", "text", "html", "site", "id")
 
 
@@ -169,19 +166,8 @@ def add_model_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--spacy-model", metavar="MODEL", help=text)
 
 
-def _is_tiny(args: argparse.Namespace) -> bool:
-    """Whether discover has only a few sentences to read, which takes less time than starting workers."""
-    has_more = any(getattr(args, name, None) for name in ("index", "engine", "urls", "sites"))
-    if has_more or not hasattr(args, "max_reads") or args.runner != "direct" or not args.corpus:
-        return False
-    paths = (
-        file for path in map(Path, args.corpus) for file in (path.rglob("*") if path.is_dir() else [path])
-    )
-    try:
-        return all(size < _TINY_BYTES for size in accumulate(path.stat().st_size for path in paths))
-    except OSError:  # A pattern, an address or a mistake, which the job itself looks into.
-        return False
-
-
 def runner_settings(args: argparse.Namespace) -> RunnerSettings:
-    return RunnerSettings(args.runner, args.workers or (1 if _is_tiny(args) else None), args.beam_args)
+    """Discover's are final here, since its workers are started before the job is imported."""
+    settings = RunnerSettings(args.runner, args.workers, args.beam_args)
+    has_more = any(getattr(args, name, None) for name in ("index", "engine", "urls", "sites"))
+    return sized_for(settings, args.corpus) if hasattr(args, "max_reads") and not has_more else settings

@@ -3,13 +3,15 @@
 import logging
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 from typing import TypedDict
 
 RUNNERS = ("direct", "flink", "dataflow")
+_TINY_BYTES = 8_000
 
 
 class Order(TypedDict):
@@ -27,6 +29,18 @@ class RunnerSettings:
     workers: int | None = None
     """None is every core. With 1, the direct runner works in the calling process."""
     beam_args: tuple[str, ...] = ()
+
+
+def sized_for(settings: RunnerSettings, paths: Iterable[str], bytes_in_memory: int = 0) -> RunnerSettings:
+    """With one worker for a few sentences, which take less time to read than workers do to start."""
+    if settings.workers is not None or settings.runner != "direct":
+        return settings
+    files = (file for path in map(Path, paths) for file in (path.rglob("*") if path.is_dir() else [path]))
+    with suppress(OSError):  # A pattern, an address or a mistake, which the job itself looks into.
+        totals = accumulate((file.stat().st_size for file in files), initial=bytes_in_memory)
+        if all(total < _TINY_BYTES for total in totals):
+            return replace(settings, workers=1)
+    return settings
 
 
 def usable_cores() -> int:

@@ -21,7 +21,7 @@ from knowitall.jobs.paths import Corpus, PathLike, as_paths, as_sources
 from knowitall.progress import default_progress
 from knowitall.results import RunResult, open_run
 from runners.launcher import open_launcher
-from runners.settings import RunnerSettings
+from runners.settings import RunnerSettings, sized_for
 from schemas.corpus import ReadOptions
 from schemas.discover import DiscoverSettings
 from schemas.engines import EngineSettings
@@ -69,7 +69,11 @@ def discover(
         raise InputError("Nothing to read: give --corpus, --index, --engine, --urls or --sites.")
     check_engine_settings(engines)
     check_fetch_settings(engines.fetch)
-    with open_launcher(runner or RunnerSettings()) as launcher:
+    runner = runner or RunnerSettings()
+    if not (index or engines.engines or engines.fetch.wants_pages):
+        in_memory = sum(len(source.parquet) for source in given if not isinstance(source, str))
+        runner = sized_for(runner, [source for source in given if isinstance(source, str)], in_memory)
+    with open_launcher(runner) as launcher:
         inputs = list_inputs(given, out)
         state = state_of_index(os.fspath(index)) if index else RunState()
         for part in state.indexed:

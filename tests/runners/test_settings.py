@@ -14,7 +14,7 @@ from runners.beam_flags import parse_beam_flags, split_beam_flags
 from runners.failures import explain_worker_failure, summarize
 from runners.launcher import open_launcher
 from runners.neighbours import is_loopback
-from runners.settings import RunnerSettings
+from runners.settings import RunnerSettings, sized_for
 from runners.shipping import build_wheel
 from schemas.errors import InputError, RunError
 from transforms.storage.object_stores import require_reachable
@@ -187,3 +187,14 @@ def test_beams_image_is_given_the_drivers_client_for_s3(tmp_path, monkeypatch, p
     assert [
         each for each in requirements_of(build_wheel(tmp_path, pinned=pinned)) if "boto" in each
     ] == wanted
+
+
+def test_a_few_sentences_start_no_workers_unless_some_are_asked_for(tmp_path):
+    def workers(*paths, held=0, **settings):
+        return sized_for(RunnerSettings(**settings), map(str, paths), held).workers
+
+    (tmp_path / "a.txt").write_text("Oslo is a city.")
+    assert workers(tmp_path) == workers(held=900) == 1
+    assert workers(tmp_path, workers=2) == 2
+    assert workers(tmp_path, held=9_000) is workers(tmp_path, runner="flink") is None
+    assert workers(tmp_path / "*.txt") is workers("s3://bucket/text") is None

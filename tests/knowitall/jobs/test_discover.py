@@ -242,10 +242,12 @@ def test_a_corpus_with_nothing_readable_is_an_error(tmp_path):
         knowitall.discover(classes="city", corpus=tmp_path / "c.jsonl", out=tmp_path / "run", runner=ONE)
 
 
-def test_a_dict_and_strings_need_no_file_and_the_same_call_resumes(tmp_path):
+def test_a_dict_and_strings_need_no_file_and_the_same_call_resumes(tmp_path, monkeypatch):
+    monkeypatch.setattr("runners.pool.WorkerProcess", None)  # A few sentences start none.
+
     def call(*texts):
         focus = {"classes": {"City": {"names": ("city",), "seeds": {"Oslo"}}}}
-        return knowitall.discover(focus=focus, texts=texts, out=tmp_path, settings=PAPER, runner=ONE)
+        return knowitall.discover(focus=focus, texts=texts, out=tmp_path, settings=PAPER)
 
     for _ in range(2):
         run = call("Nothing here.", "They toured cities such as Oslo and Tartu.")
