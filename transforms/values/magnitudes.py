@@ -21,15 +21,14 @@ def _powers() -> dict[str, int | None]:
             for size, form in (pair for sizes in by_plural.values() for pair in sizes.items()):
                 if word := re.fullmatch(r"(0+)\s?([^\W\d_]+)\W*", form.pattern):
                     found[word[2].lower()].add(len(size) - len(word[1]))
-    # A "$20 bill" is no amount in Norwegian.
-    return {
-        word: min(powers) if len(powers) == 1 else None
-        for word, powers in found.items()
-        if len(powers) > 1 or not word.isascii() or commonness(word) < _ENGLISH
-    }
+    return {word: min(powers) if len(powers) == 1 else None for word, powers in found.items()}
 
 
 def magnitude_at(text: str, at: int) -> tuple[int, int | None] | None:
     """The end of such a word here, and its power of ten. That is None where languages disagree."""
-    word = _WORD.match(text, at)
-    return (word.end(), _powers()[word[1].lower()]) if word and word[1].lower() in _powers() else None
+    found = _WORD.match(text, at)
+    if not found or (word := found[1].lower()) not in _powers():
+        return None
+    # A "$20 bill" is no amount in Norwegian.
+    is_english = _powers()[word] and word.isascii() and commonness(word) >= _ENGLISH
+    return None if is_english else (found.end(), _powers()[word])
