@@ -37,10 +37,13 @@ _KEPT_TAGS = frozenset(
 )
 # Templates that only dress up words of the sentence, and the parameters that hold those words.
 _INLINE_TEMPLATES = {
-    **dict.fromkeys(("nowrap", "nobr", "small", "ill", "flag", "flagcountry", "nihongo", "abbr"), ("1",)),
+    **dict.fromkeys(("nowrap", "nobr", "small", "flag", "flagcountry", "nihongo", "abbr"), ("1",)),
+    **dict.fromkeys(("quote", "blockquote", "cquote", "quotation"), ("1", "text", "quote")),
     **dict.fromkeys(("lang", "transl", "transliteration"), ("2",)),
     **dict.fromkeys(("convert", "cvt", "sortname"), ("1", "2")),
 }
+# Links to other wikis. The first of these parameters that is given is shown.
+_LINK_TEMPLATES = {"w": ("2", "1"), "ill": ("lt", "1"), "interlanguage link": ("lt", "1")}
 _CHARACTER_TEMPLATES = {"'": "&#39;", "'s": "&#39;s", "ndash": "–", "mdash": "—", "snd": " – ", "nbsp": " "}
 _ITEM = "\x01"
 
@@ -107,6 +110,8 @@ def _render_node(node: nodes.Node) -> str:
     if isinstance(node, nodes.Template):
         name = str(node.name).strip().lower()
         wanted = [key for key in _INLINE_TEMPLATES.get(name, ()) if node.has(key)]
+        if name in _LINK_TEMPLATES:
+            wanted = [key for key in _LINK_TEMPLATES[name] if node.has(key)][:1]
         return _CHARACTER_TEMPLATES.get(name) or " ".join(_render(node.get(key).value) for key in wanted)
     if isinstance(node, nodes.Tag):
         return _render_tag(node)

@@ -80,6 +80,8 @@ def document(wikitext):
         ("[[File:A.jpg|thumb|A [[b]]]][[CSI: Miami]][[Category:C]][[de:D]]<!-- e -->", "CSI: Miami"),
         ("One.\n\nTwo.\n== Towns ==\n* Oslo\n* [[Rome]]", "One.\nTwo.\nTowns\nOslo\nRome"),
         ("{{lang|fr|Lyon}} is {{convert|4|km|mi}} from [http://a.test Bron].", "Lyon is 4 km from Bron."),
+        ("{{w|Lyon}}, {{w|Bron, Rhône|Bron}} and {{ill|Vif (town)|fr|lt=Vif}}", "Lyon, Bron and Vif"),
+        ("She wrote: {{quote|text=We saw [[Lyon]].|author=Ida}}", "She wrote: We saw Lyon."),
         ("AT&T &amp; 1 < 2 <math>x^2</math>__NOTOC__", "AT&T & 1 < 2"),
     ],
 )
