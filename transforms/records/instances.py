@@ -21,6 +21,7 @@ _GROUPS_PER_VALUE = 3
 _DOUBTFUL = logit(0.35)
 _OUTCLASSED_BY = 2.5
 _NEARER_BY = 1.0
+_SURE_GAIN = 2.0
 _NEIGHBOURS = 8
 _NEIGHBOURS_SEEN = 60
 _STEPS_PER_GROUP = 10
@@ -84,6 +85,11 @@ class InstanceSearch:
         self._likely_starts, self._likely_ends = [c.start for c in likely], [c.end for c in likely]
         self._candidates = [c for c in self._candidates if not self._is_outclassed(c, likely)]
         self._starts = [candidate.start for candidate in self._candidates]
+        # Each with its term in eq. 4, and what it gains over the background.
+        self._scored = [
+            (c, own := member_score(c), min(own - background.score(c.start, c.end), _SURE_GAIN))
+            for c in self._candidates
+        ]
         self._neighbours: dict[int, list[tuple[Candidate, float, float, int]]] = {}
         self._lasting = [
             n
@@ -120,7 +126,7 @@ class InstanceSearch:
                 return
             loss, _, members, values, log_sum, skips = heapq.heappop(working)
             around.view.budgets.search.spend(_STEPS_PER_GROUP + len(self._class.evidence))
-            if any(check.outcome(members, around) == 0 for check in self._early):
+            if self._early and any(check.outcome(members, around) == 0 for check in self._early):
                 continue
             if self._is_whole(values):
                 yield (instance := self._grader.grade(members, log_sum, values))
@@ -169,22 +175,19 @@ class InstanceSearch:
         if end not in self._neighbours:
             spec, found = self._class.spec, []
             first, passed = bisect_left(self._starts, end), bisect_left(self._likely_starts, end)
-            for candidate in self._candidates[first : first + _NEIGHBOURS_SEEN]:
+            for candidate, own, gain in self._scored[first : first + _NEIGHBOURS_SEEN]:
                 skipped = max(bisect_right(self._likely_ends, candidate.start) - passed, 0)
                 if candidate.start - end > spec.max_gap or skipped > spec.max_skips:
                     break
-                passed_over = self._likely[passed : passed + skipped]
                 # The nearer value would make a better record.
-                if any(
+                if skipped and any(
                     c.attribute is candidate.attribute and c.log_odds > candidate.log_odds + _NEARER_BY
-                    for c in passed_over
+                    for c in self._likely[passed : passed + skipped]
                 ):
                     continue
-                own = member_score(candidate)
-                gain = own - self._background.score(candidate.start, candidate.end)
                 skip_penalty = self._background.score(end, candidate.start)
                 # Sure values would otherwise be taken in any order, and the nearest should be tried first.
-                priority = min(gain, 2.0) - 2.0 * skipped - math.log1p(candidate.start - end) / 100
+                priority = gain - 2.0 * skipped - math.log1p(candidate.start - end) / 100
                 found.append((candidate, own + skip_penalty, priority, skipped))
             self._neighbours[end] = heapq.nlargest(_NEIGHBOURS, found, key=lambda neighbour: neighbour[2])
         return self._neighbours[end]
