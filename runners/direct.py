@@ -6,6 +6,7 @@ runner to do so, and is the main reason why Beam's version is pinned.
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
@@ -22,6 +23,8 @@ from runners.pool import WorkerPool, WorkerProcess
 
 _URN = "knowitall:env:warm_worker:v1"
 _UNWIND_SECONDS = 5
+_LONG_SECONDS = 60
+"""After so long a pipeline, workers are replaced: each has hundreds of megabytes that it cannot give back."""
 
 
 @dataclass
@@ -41,6 +44,7 @@ def warm_runner() -> FnApiRunner:
 def run_on_pool(pipeline: beam.Pipeline, pool: WorkerPool, workers: int, beam_args: Sequence[str]) -> None:
     """Runs a pipeline of `warm_runner`. After a failure or Ctrl-C, no worker is left writing."""
     pool.grow(workers)
+    began = time.monotonic()
     job, outcomes = _Job(iter(pool.workers), beam_args), pool.outcomes
 
     def run() -> None:
@@ -64,6 +68,8 @@ def run_on_pool(pipeline: beam.Pipeline, pool: WorkerPool, workers: int, beam_ar
             handler.abort()
         thread.join(_UNWIND_SECONDS)
         raise
+    if time.monotonic() - began > _LONG_SECONDS:
+        pool.close()
 
 
 class _WarmEnvironment(Environment):

@@ -25,6 +25,7 @@ from runners.pool import WorkerPool, open_pool
 from runners.settings import RUNNERS, RunnerSettings, usable_cores
 from runners.signatures import remember_signatures
 from schemas.errors import InputError, RunError
+from transforms.models.encoder import unload_encoders
 from transforms.storage.object_stores import forget_clients
 
 
@@ -67,6 +68,7 @@ class DirectLauncher:
                 with threadpool_limits(1):  # As in a worker, so that sums are made in the same order.
                     pipeline.run()
             else:
+                unload_encoders()
                 run_on_pool(pipeline, self._pool, self.workers, self._settings.beam_args)
         except Exception as error:
             if explained := explain_worker_failure(error):

@@ -35,6 +35,14 @@ def test_work_is_dealt_evenly_to_processes_that_stay_warm(warm, tmp_path):
     assert tally(warm, tmp_path, lambda _: os.getpid()) == first
 
 
+def test_workers_are_replaced_after_a_long_pipeline(warm, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("runners.direct._LONG_SECONDS", 0)
+        first = tally(warm, tmp_path, lambda _: os.getpid())
+    second = tally(warm, tmp_path, lambda _: os.getpid())
+    assert len(second) == 2 and not any(psutil.pid_exists(int(pid)) for pid in first)
+
+
 def test_one_worker_is_the_calling_process(launcher, tmp_path):
     assert tally(launcher, tmp_path, lambda _: os.getpid()) == {str(os.getpid()): 4}
 

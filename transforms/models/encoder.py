@@ -52,6 +52,14 @@ def load_encoder(folder: str) -> Encoder:
     return Encoder(folder)
 
 
+def unload_encoders() -> None:
+    """Gives their memory back to the system, with whatever else this process has freed."""
+    import pyarrow as pa
+
+    load_encoder.cache_clear()
+    pa.system_memory_pool().release_unused()
+
+
 def batches(texts: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], Integers]]:
     """Texts of equal length, with their numbers, so that no time goes on padding."""
     by_length = sorted(range(len(texts)), key=lambda number: len(texts[number]))
