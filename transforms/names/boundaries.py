@@ -8,7 +8,7 @@ from functools import lru_cache
 from transforms.language.words import FUNCTION_WORDS, commonness
 from transforms.models.filler import Vocabulary
 from transforms.names.nouns import DOUBTFUL, MODIFIED, MODIFIER
-from transforms.names.spans import AND, CUT, IN, OF, OPENING, OTHER, TITLED, link_of
+from transforms.names.spans import AND, CUT, IN, OF, OPENING, OTHER, TITLED, link_between, link_of
 from transforms.names.uses import NOUN, Use
 
 OF_USES = (
@@ -56,7 +56,7 @@ def stands_free(use: Use, ordinary: Container[str]) -> bool:
 
 
 def _may_be_one(first: str, gap: str, second: str, ordinary: Container[str]) -> bool:
-    link = first and second and link_of(gap)
+    link = link_between(first, gap, second)
     if link == OTHER and gap.strip().isalpha():  # "Road to Morocco", but not "Oslo to Bergen"
         return first.rpartition(" ")[2].lower() in ordinary or _opens_plainly(second, ordinary)
     return link in (OF, OTHER)
@@ -68,8 +68,12 @@ def _signs_of_use(use: Use, opens_plainly: bool, ends_plainly: bool, vocabulary:
     words = 1 + (" " in use.printed or not is_name)
     # "Smoke on the Water" has ordinary words on both sides of its link, and "Oslo in Norway" has not.
     continued = is_name and (
-        (opens_plainly and before and link_of(left) and before.rpartition(" ")[2].lower() in ordinary)
-        or (ends_plainly and after and link_of(right) and after.partition(" ")[0].lower() in ordinary)
+        (
+            opens_plainly
+            and link_between(before, left, use.printed)
+            and before.rpartition(" ")[2].lower() in ordinary
+        )
+        or (ends_plainly and link_between(use.printed, right, after) and _opens_plainly(after, ordinary))
     )
     return [
         (CUT in marks) * (1 if opens_plainly else 0.5) + (OPENING in marks and opens_plainly) / words,
@@ -152,7 +156,7 @@ def wholes_of(use: Use) -> Iterator[str]:
         yield f"{use.left.rstrip().rpartition(' ')[2]} {use.printed}"
     if MODIFIER in use.marks or (use.sense != NOUN and _modifies(use.right)):
         yield f"{use.printed} {use.right.lstrip().partition(' ')[0].rstrip('.,;')}"
-    if use.sense != NOUN and use.before and link_of(use.left):
+    if use.sense != NOUN and link_between(use.before, use.left, use.printed):
         yield use.before + use.left + use.printed
-    if use.sense != NOUN and use.after and link_of(use.right):
+    if use.sense != NOUN and link_between(use.printed, use.right, use.after):
         yield use.printed + use.right + use.after

@@ -36,7 +36,9 @@ def noun_spans(text: str, tagger: str) -> tuple[list[Atom], list[Span]]:
     spans = []
     for phrase in _PHRASE.finditer(parts):
         for last in range(*phrase.span()):
-            is_name = printed[last].istitle() and (last > phrase.start() or tags[last].startswith("NNP"))
+            # The end of "vitamin B6" or "hepatitis E" is no name.
+            is_name = printed[last].istitle() and printed[last][1:2].isalpha()
+            is_name &= last > phrase.start() or tags[last].startswith("NNP")
             if parts[last] not in (_NOUN, _MAYBE_NOUN) or (
                 is_name and not text.startswith("-", words[last][1])
             ):

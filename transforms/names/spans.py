@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from schemas.corpus import TITLE_CLOSE, TITLE_OPEN
 from transforms.chunk.tokens import MAX_TITLE_WORDS, MINOR_WORDS
-from transforms.language.sentences import ABBREVIATIONS, boundary_within
+from transforms.language.sentences import ABBREVIATIONS, OFFICES, boundary_within
 from transforms.language.words import FUNCTION_WORDS
 
 QUOTED, OPENING, CUT, TITLED = "q", "o", "c", "t"
@@ -24,7 +24,9 @@ _CAPITAL = "[" + "".join(c for c in map(chr, range(0x1F00)) if c.isupper() and c
 _REST = r"\w*(?:(?:[-&]|['’](?!s\b)|\.(?=[a-z]{2,3}\b))\w+)*(?:\+\+|#(?!\w))?"
 _STOP = r"(?:(?<=\b[A-Z])(?:\.[A-Z]\b)+\.|(?:(?<=\b[A-Z])|(?<=\b[SMF]t))\.(?= [A-Z]))?"
 _PARTICLE = r"(?:(?:de|del|della|der|den|di|da|do|dos|du|la|le|van|von|bin|ibn|upon|am|y) |(?:al|el)-|d['’])"
-_RUN = rf"{_CAPITAL}(?<![\w'’-].){_REST}{_STOP}(?: {_PARTICLE}{{0,2}}{_CAPITAL}{_REST}{_STOP}){{0,9}}"
+# The capital begins a word, or is its second letter, as in eBay.
+_OPENER = rf"{_CAPITAL}(?:(?<![\w'’-].)|(?<=(?<![\w'’-])[a-z].))"
+_RUN = rf"{_OPENER}{_REST}{_STOP}(?: {_PARTICLE}{{0,2}}{_CAPITAL}{_REST}{_STOP}){{0,9}}"
 _TITLE_WORD = rf"(?:{_CAPITAL}|\d)[^\s\"“”{TITLE_OPEN}{TITLE_CLOSE}]{{0,30}}"
 _MINOR = "|".join(sorted(MINOR_WORDS | {"de", "la", "le", "du", "is", "-", "–"}))
 _ATOM = re.compile(
@@ -56,6 +58,10 @@ _NUMBER_AFTER = re.compile(r" (?:\d{4}|\d\d?)\b(?![.,]\d)")
 _NUMBER_BEFORE = re.compile(r"(?<![\w.,–-])(?:\d{1,4}|\d+(?:st|nd|rd|th)) $")
 _ORDINAL_ENDS = ("th ", "st ", "nd ", "rd ")
 _PARTICIPLE = re.compile(r"(?<=\w)-(?:[a-z]+ed|born|built|made|run) ")
+# An everyday word that has its capital only from opening the sentence: "Born in Oslo, she", "Later he".
+_NO_SUBJECT = re.compile(
+    r"\w+(?:ed|ly)\b|\w+ (?:in|on|at|to|into|by|as|near|from|with|an?|the|s?he|it|they)\b"
+)
 _SUFFIX = re.compile(r"(?<=\w)-[a-z]{4,}$")
 
 
@@ -81,6 +87,17 @@ def link_of(gap: str) -> str:
     return (found and found.lastgroup) or ""
 
 
+def is_office(name: str) -> bool:
+    last = name.rpartition(" ")[2]
+    return last in _OFFICES or last in OFFICES
+
+
+def link_between(first: str, gap: str, second: str) -> str:
+    """As `link_of`, for two names that may be missing. "CEO of Acme" is no longer name."""
+    link = link_of(gap) if first and second else ""
+    return "" if link and (is_office(first) or is_office(second)) else link
+
+
 def opens_sentence(text: str, at: int) -> bool:
     return at < 2 or text.endswith(_SENTENCE_ENDS, 0, at)
 
@@ -92,6 +109,7 @@ def name_atoms(text: str) -> list[Atom]:
             atoms.append(Atom(found.start(1), found.start(1) + len(found[1].rstrip(",.;:")), QUOTED))
             continue
         start, end = found.span()
+        start -= text[start - 1 : start].islower()
         if "-" in found[0] and (participle := _PARTICIPLE.search(text, start, end)):
             atoms += Atom(start, participle.start(), ""), Atom(participle.end(), end, "")
         elif ". " in found[0] and (stop := boundary_within(text, start, end)):  # vitamin D. Leiden is
@@ -116,11 +134,15 @@ def name_spans(text: str, atoms: list[Atom], ordinary: Container[str]) -> Iterat
             yield Span(start, end, number, number, marks)
             continue
         words = text[start:end].split(" ")
+        if marks == OPENING and text[start:end].lower() in ordinary and _NO_SUBJECT.match(text, start):
+            continue
         if len(words) > 1:
             marks += TITLED * (not _PERSONAL_TITLES.isdisjoint(words[:-1]))
             yield from _parts(words, Span(start, end, number, number, marks), ordinary)
             if not _OFFICES.isdisjoint(words[1:-1]):
                 continue
+        if words[-1] in OFFICES and text[end : end + 1] == ".":  # Ohio Gov. Ida Brandt
+            continue
         if words[-1] in _OFFICES:
             yield Span(start, end, number, number, marks + TITLED * (TITLED not in marks))
             continue
@@ -139,10 +161,9 @@ def name_spans(text: str, atoms: list[Atom], ordinary: Container[str]) -> Iterat
                 break
             following = atoms[last]
             link = following.start - end <= 12 and link_of(text[end : following.start])
-            is_office = text[following.start : following.end].rpartition(" ")[2] in _OFFICES
             if (
                 not link
-                or is_office
+                or is_office(text[following.start : following.end])
                 or (
                     link in (AND, IN)
                     and not _may_join(text, end, following, ordinary)
@@ -176,7 +197,7 @@ def _parts(words: list[str], whole: Span, ordinary: Container[str]) -> Iterator[
                 end=whole.start + len(" ".join(owner)), marks=whole.marks.replace(TITLED, "")
             )
         return
-    if words[-1] in _ABBREVIATED:
+    if words[-1] in _ABBREVIATED or words[-1] in OFFICES:
         yield whole._replace(end=whole.end - len(words[-1]) - 1)
     elif words[0] != "The" and words[1][0].isupper():
         if words[0].lower() in ordinary or words[0][-1] == "." or (whole.marks and len(words) > 2):

@@ -46,6 +46,15 @@ def test_a_template_is_one_wording_and_a_site_a_few(models):
     ]
 
 
+def test_a_name_beside_an_office_is_as_whole_as_one_that_stands_alone(models):
+    def signs(text):
+        made = profiles(models, documents([text]))
+        return {term.name: row.tolist() for term, row in zip(made.terms, made.signs, strict=True)}
+
+    beside, alone = signs("so Ida Park is CEO of Norlen."), signs("so Ida Park is head of Norlen.")
+    assert [beside[name] for name in alone] == list(alone.values())
+
+
 def test_a_profile_has_its_list_its_class_word_and_survives_storage(models):
     made = profiles(models, documents(["He knows Oslo, Lima and Rome. We like the port Vigo."]))
     stored = Profiles.from_bytes(made.to_bytes())

@@ -7,7 +7,7 @@ from transforms.names.aliases import alias_votes, elect, long_form
 from transforms.names.nouns import noun_spans
 from transforms.names.spans import name_atoms, name_spans
 
-ORDINARY = {"yesterday", "american", "senator"}
+ORDINARY = {"yesterday", "american", "senator", "born", "shell"}
 
 
 def names(text):
@@ -25,6 +25,7 @@ def names(text):
         ('She saw "Of Mice and Men" twice.', {"Of Mice and Men"}),
         ("They flew Apollo 13 to the 1994 World Cup.", {"Apollo 13", "1994 World Cup", "World Cup"}),
         ("It is an Oslo-based firm in Rio de Janeiro.", {"Oslo", "Rio de Janeiro"}),
+        ("iTunes sold the iPad Air to eBay-owned Norlen.", {"iTunes", "iPad Air", "eBay", "Norlen"}),
     ],
 )
 def test_each_reading_of_a_name_is_proposed(text, wanted):
@@ -36,6 +37,7 @@ def test_each_reading_of_a_name_is_proposed(text, wanted):
     [
         ("It thanked Norlen CEO Ida Brandt.", {"Norlen", "Ida Brandt"}),
         ("Then Ida Brandt is Mayor of Oslo.", {"Ida Brandt", "Mayor", "Oslo"}),
+        ("We met Norlen and Ohio Gov. Ida Brandt.", {"Norlen", "Ohio", "Ida Brandt"}),
         ("It bought Oslo-based Norlen.", {"Oslo", "Norlen"}),
         ("It lacks vitamin C. Oslo has some.", {"C", "Oslo"}),
         ("We met Ida C. Brandt there.", {"Ida C. Brandt"}),
@@ -43,6 +45,10 @@ def test_each_reading_of_a_name_is_proposed(text, wanted):
 )
 def test_no_name_runs_across_an_office_a_participle_or_a_sentence_end(text, wanted):
     assert names(text) == wanted
+
+
+def test_an_everyday_word_that_opens_a_sentence_is_a_name_only_if_it_may_be_the_subject():
+    assert names("Born in Oslo, she left. Shell bought it.") == {"Oslo", "Shell"}
 
 
 def test_a_function_word_that_opens_a_sentence_is_no_name():
@@ -64,9 +70,9 @@ def test_spans_lie_in_the_text_and_are_not_empty(words):
 
 @pytest.mark.parametrize("tagged", [True, False])
 def test_a_noun_phrase_gives_the_terms_inside_it(spacy_model, tagged):
-    text = "She developed acute renal failure after drug-induced bleeding."
+    text = "She developed acute renal failure after drug-induced bleeding, and took vitamin B6."
     found = {text[span.start : span.end] for span in noun_spans(text, spacy_model * tagged)[1]}
-    assert {"acute renal failure", "renal failure", "drug", "bleeding"} <= found
+    assert {"acute renal failure", "renal failure", "drug", "bleeding", "vitamin B6"} <= found
     assert not any("developed" in term or "induced" in term for term in found)
 
 
