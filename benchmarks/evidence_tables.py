@@ -15,18 +15,19 @@ from types import ModuleType
 import numpy as np
 import pyarrow.parquet as pq
 
-from beam_pipelines.discover.learn import StoredSample, stored_meaning
+from beam_pipelines.discover.learn import stored_meaning
 from beam_pipelines.run.state import StepOutput
 from schemas.focus import Focus
 from schemas.identity import fact_id
 from schemas.mentions import Appraisal, FactClues
 from transforms.evidence.gathering import identities
+from transforms.evidence.rivals import is_exclusive
 from transforms.evidence.sources import TERM_SOURCES, WORDS
 from transforms.evidence.weights import MATURITY
 from transforms.language.words import normal_name
 from transforms.learn import appraisal
 from transforms.learn.reader import Reading
-from transforms.learn.sample import draw_examples
+from transforms.learn.sample import Drawn
 from transforms.names.beam import ProfileBlock
 from transforms.names.members import Members
 from transforms.names.profiles import Profiles
@@ -36,8 +37,8 @@ SOURCES = list(WORDS)
 _OF_FACTS = set(WORDS).difference(*(source.WORDS for source in TERM_SOURCES))
 _LEAST_CHANCE = 0.015, 0.06
 _SET_WEIGHT = 3_000
-# The gold of playsFor, and of the classes that only serve as its arguments, lacks most right facts.
-_THIN_GOLD = {"playsFor", "Athlete", "SportsTeam"}
+# The gold of these classes only serves that of a relation, and lacks most of their members.
+_THIN_GOLD = {"Athlete", "SportsTeam"}
 
 
 @dataclass
@@ -54,6 +55,12 @@ class Table:
     weight: np.ndarray
     """Each set counts the same, and a large class little more than a small one."""
     is_relation: np.ndarray
+    rivalry: np.ndarray
+    """The same number for rivals, and 0 for a fact that can have none."""
+
+    @property
+    def is_large(self) -> bool:
+        return self.name.startswith("text")
 
 
 def load_scorer(data: Path) -> ModuleType:
@@ -75,17 +82,32 @@ def load_table(run: Path, data: Path, scorer: ModuleType) -> Table:
             judge, own = scorer.make_judge(gold, name), np.flatnonzero(predicates == name)
             right[own] = [judge(names[row]) is not None for row in own]
             weight[own] = (10 + right[own].sum()) ** -0.7
+    rivalry, groups = np.zeros(len(facts), int), {}
+    exclusive = {name for name in focus.relations if is_exclusive(focus, name)}
     for row, fact in enumerate(facts):
         if relation := focus.relations.get(fact["predicate"]):
             own = identities(fact["arguments"], fact["values"], fact["units"])
             ids = (fact_id(c, [normal_name(n)]) for c, n in zip(relation.arguments, own, strict=True))
-            arguments[row] = [rows.get(id_, -1) for id_ in ids]
+            judged = zip(relation.arguments, ids, strict=True)
+            arguments[row] = [-1 if focus.classes[c].type else rows.get(id_, -1) for c, id_ in judged]
+            if fact["predicate"] in exclusive:
+                rivalry[row] = groups.setdefault(fact_id(fact["predicate"], own[1:]), len(groups) + 1)
     is_relation = np.isin(predicates, list(focus.relations))
     for kind in (is_relation, ~is_relation):
         weight[kind] *= _SET_WEIGHT / max(1e-9, (weight * right)[kind].sum())
     table = np.array([[values[id_].get(s, 0) for s in (*SOURCES, MATURITY)] for id_ in rows], np.float32)
     return Table(
-        run.name, gold, predicates, names, table[:, :-1], table[:, -1], arguments, right, weight, is_relation
+        run.name,
+        gold,
+        predicates,
+        names,
+        table[:, :-1],
+        table[:, -1],
+        arguments,
+        right,
+        weight,
+        is_relation,
+        rivalry,
     )
 
 
@@ -112,9 +134,9 @@ def _facts(run: Path, focus: Focus) -> tuple[list[dict], dict[str, dict[str, flo
 
 def _appraisals(run: Path, focus: Focus) -> Iterator[Appraisal]:
     blocks = [Profiles.from_bytes(block.data) for block in _stored(run, "profile", ProfileBlock)]
-    (sample,), readings = _stored(run, "learn", StoredSample), list(_stored(run, "learn", Reading))
+    drawn, readings = StepOutput("learn", 1).dataset(str(run), Drawn), list(_stored(run, "learn", Reading))
     meaning = stored_meaning(str(run / "state/learn"))
-    lesson = appraisal.learn(sample.unpacked(), draw_examples(blocks), readings, focus, meaning, {})
+    lesson = appraisal.learn(drawn, readings, focus, meaning, {})
     members = Members.merged(appraisal.first_guess(block, lesson) for block in blocks)
     return (each for block in blocks for each in appraisal.appraise(block, lesson, members, _LEAST_CHANCE))
 

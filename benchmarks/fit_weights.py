@@ -18,10 +18,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from benchmarks.evidence_tables import SOURCES, Table, load_scorer, load_table
 from transforms.evidence import boundaries, verdicts, weights
+from transforms.evidence.rivals import loss_to_rivals
 from transforms.evidence.sources import WORDS
 
 Weights = dict[str, np.ndarray]
@@ -29,17 +30,21 @@ Weights = dict[str, np.ndarray]
 
 FEW, MANY, RELATION = "class", "class with many examples", "relation"
 IS_GATE = np.array([source in boundaries.WORDS for source in SOURCES])
-OWN_FOR_MANY = """prior rule support pmi called listed contexts precedent obscure frequent whole
-    confirmed wordings set_off""".split()  # noqa: SIM905
-NONE_FOR_MANY = ["answer", "likeness", "unsampled", "contexts_alone", "attribute"]
+OWN_FOR_MANY = """prior rule support pmi called listed contexts precedent obscure frequent whole confirmed
+    wordings set_off related in_a_name in_a_member attribute ordinary_word cut two_names joins_names
+    joined_by_of continued numbered""".split()  # noqa: SIM905
+NONE_FOR_MANY = ["answer", "likeness", "unsampled", "contexts_alone"]
 """A class with many examples has its own weights for the first, none for these, and shares the rest."""
 ONLY_FOR_MANY = ["obscure", "frequent", "confirmed"]
 # Gold lists miss right facts, and mark one boundary where several would do, so a hit weighs more than a miss.
 RIGHT_WEIGHT = {FEW: verdicts.RIGHT_WEIGHT, RELATION: 2.4}
-LEAST = {"restated": 0.3, "support": 0.1, "pmi": 0.1, "rule": 0.5}
+LARGE_RIGHT_WEIGHT = 2
+"""And more again in a large corpus, whose gold takes a pair for wrong if it lacks either name."""
+LEAST = {"restated": 0.3, "support": 0.1, "pmi": 0.1, "rule": 0.5, "related": 1.0}
 """Evidence for a fact must not count against it, whatever these sets happen to show."""
-MOST = {"pmi": 0.8}
-"""Few facts of a small set have counts, and a weight that suits those would let counts overrule all else."""
+MOST = {"pmi": 0.8} | dict.fromkeys(("continued", "two_names", "joins_names", "ordinary_word"), -0.2)
+"""Few facts of a small set have counts, and a weight that suits those would let counts overrule all else.
+And a sign of a broken name must count against it, though film titles often have one."""
 ARGUMENT_POWER = 0.05, 0.65
 PENALTY = 1.0
 VALUE_LOG_ODDS = 8.0
@@ -58,9 +63,20 @@ def argument_log_chances(table: Table, fitted: Weights) -> np.ndarray:
     return np.log(np.r_[class_chances(table, fitted), 1].clip(1e-9))[table.arguments].sum(1)
 
 
+def lost_to_rivals(table: Table, fitted: Weights) -> np.ndarray:
+    rows = np.flatnonzero(table.rivalry)
+    groups, arguments = table.rivalry[rows], argument_log_chances(table, fitted)[rows]
+    odds = np.exp(table.clues[rows] @ fitted[RELATION][:-1] + fitted[RELATION][-1] * arguments)
+    losses = np.zeros(len(table.right))
+    losses[rows] = list(map(loss_to_rivals, odds, np.bincount(groups, odds)[groups]))
+    return losses
+
+
 def chances(table: Table, fitted: Weights) -> np.ndarray:
     arguments = np.exp(fitted[RELATION][-1] * argument_log_chances(table, fitted))
-    related = expit(table.clues @ fitted[RELATION][:-1]) * arguments
+    related = expit(
+        logit(expit(table.clues @ fitted[RELATION][:-1]) * arguments) - lost_to_rivals(table, fitted)
+    )
     return np.where(table.is_relation, related, class_chances(table, fitted))
 
 
@@ -148,29 +164,44 @@ def fit_classes(tables: list[Table], dropped: Container[str]) -> Weights:
     return {FEW: of_few, MANY: of_many}
 
 
-def fit(tables: list[Table], dropped: Container[str] = ()) -> Weights:
-    fitted = fit_classes(tables, dropped)
-    right, weight, clues, arguments = drawn(
-        tables, RELATION, lambda t: t.clues, lambda t: argument_log_chances(t, fitted)
+def fit_relations(tables: list[Table], dropped: Container[str], fitted: Weights) -> np.ndarray:
+    """`fitted` has the weights of classes, and those by which rivals are compared."""
+    right, weight, clues, arguments, lost, names = drawn(
+        tables,
+        RELATION,
+        lambda t: t.clues,
+        lambda t: argument_log_chances(t, fitted),
+        lambda t: lost_to_rivals(t, fitted),
+        lambda t: np.where(t.is_large, t.predicates, ""),
     )
     clues = clues * np.array([source not in dropped for source in SOURCES], float)
+    weight = weight * np.where(right & (names != ""), LARGE_RIGHT_WEIGHT, 1)
+    # As with large classes, the gold lacks a share of the right facts.
+    factors = np.c_[arguments, names[:, None] == np.unique(names[names != ""])]
 
     def log_chances(values: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
-        holds = expit(clues @ values[:-1])
-        logarithms = np.log(holds + 1e-12) + values[-1] * arguments
-        return logarithms, lambda slope: np.r_[(slope * (1 - holds)) @ clues, slope @ arguments]
+        holds = expit(clues @ values[: len(SOURCES)] - lost)
+        logarithms = np.log(holds + 1e-12) + factors @ values[len(SOURCES) :]
+        return logarithms, lambda slope: np.r_[(slope * (1 - holds)) @ clues, slope @ factors]
 
     bounds = [
-        (LEAST.get(source) if occurs else None, MOST.get(source))
+        (LEAST.get(source), MOST.get(source)) if occurs else (None, None)
         for source, occurs in zip(SOURCES, clues.any(0), strict=True)
     ]
-    design = np.c_[clues, arguments]
-    return fitted | {RELATION: minimised(design, log_chances, right, weight, [*bounds, ARGUMENT_POWER])}
+    bounds += [ARGUMENT_POWER, *[(None, -0.005)] * (factors.shape[1] - 1)]
+    return minimised(np.c_[clues, factors], log_chances, right, weight, bounds)[: len(SOURCES) + 1]
+
+
+def fit(tables: list[Table], dropped: Container[str] = ()) -> Weights:
+    fitted = fit_classes(tables, dropped) | {RELATION: np.zeros(len(SOURCES) + 1)}
+    for _ in range(3):
+        fitted[RELATION] = fit_relations(tables, dropped, fitted)
+    return fitted
 
 
 def left_out(table: Table, tables: list[Table]) -> np.ndarray:
     """Only the large corpus has many examples, so there each predicate is left out in turn, and not all."""
-    if not table.name.startswith("text"):
+    if not table.is_large:
         return chances(table, fit([t for t in tables if t is not table]))
     result = np.zeros(len(table.right))
     for name in np.unique(table.predicates[table.weight > 0]):
@@ -203,7 +234,11 @@ def named(fitted: Weights) -> dict[str, dict[str, float]]:
         for kind, values in fitted.items()
     }
     return {
-        kind: {name: w for name, w in own.items() if w != (rounded[FEW][name] if kind == MANY else 0)}
+        kind: {
+            name: w
+            for name, w in own.items()
+            if name == "prior" or w != (rounded[FEW][name] if kind == MANY else 0)
+        }
         for kind, own in rounded.items()
     }
 

@@ -100,6 +100,8 @@ class RelationFocus(_Predicate):
     arguments: Annotated[_Names, Field(min_length=2)]
     phrases: _Names = ()
     inverse_phrases: _Names = ()
+    exclusive: bool | None = None
+    """Whether only one first argument goes with the others. By default the full method infers it."""
 
 
 def _class_sections(classes: object) -> object:

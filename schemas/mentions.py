@@ -53,7 +53,8 @@ class Appraisal:
     wordings: int
     clues: dict[str, float]
     places: str
-    """As a Term's."""
+    sense: str = ""
+    """Both as a Term's."""
 
 
 @dataclass(frozen=True, slots=True)

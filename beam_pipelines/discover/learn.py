@@ -1,7 +1,7 @@
 """Learn: the reader judges a sample of the terms, and what it teaches is applied to all."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import replace
 
 import apache_beam as beam
 import numpy as np
@@ -14,33 +14,18 @@ from schemas.manifest import LEARNED_RULES
 from schemas.mentions import Appraisal
 from transforms.language.words import normal_name
 from transforms.learn import appraisal
-from transforms.learn.beam import AppraiseTerms, DrawExamples, DrawSample, NameReader, ReadNames
+from transforms.learn.beam import AppraiseTerms, DrawTerms, Keep, NameReader, ReadNames
 from transforms.learn.meaning import Meaning, meaning_of
 from transforms.learn.reader import Reading
 from transforms.learn.rules import class_rules
-from transforms.learn.sample import Sample
+from transforms.learn.sample import Drawn
 from transforms.names.beam import ProfileBlock
-from transforms.names.profiles import Profiles
 from transforms.storage import files
-from transforms.storage.beam import Spread, WriteDataset, WriteRejects
+from transforms.storage.beam import Spread, Start, WriteDataset, WriteRejects
+from transforms.storage.dataset import Dataset
 from transforms.storage.summary import Summarise, Summary, WriteSummary
 
 _MEANING = "meaning.npz"
-
-
-@dataclass(frozen=True, slots=True)
-class StoredSample:
-    profiles: bytes
-    vectors: bytes
-
-    @classmethod
-    def of(cls, sample: Sample) -> "StoredSample":
-        return cls(sample.profiles.to_bytes(), sample.vectors.astype(np.float16).tobytes())
-
-    def unpacked(self) -> Sample:
-        profiles = Profiles.from_bytes(self.profiles)
-        vectors = np.frombuffer(self.vectors, np.float16).reshape(len(profiles.terms), -1)
-        return Sample(profiles, vectors.astype(np.float32))
 
 
 def learn(job: Job, profiles: StepOutput, earlier: StepOutput | None = None) -> StepOutput:
@@ -53,27 +38,31 @@ def learn(job: Job, profiles: StepOutput, earlier: StepOutput | None = None) -> 
     }
 
     def build(pipeline: beam.Pipeline, step: Step) -> None:
-        blocks = pipeline | job.read([profiles], ProfileBlock)
+        blocks = profiles.dataset(path, ProfileBlock)
+        kept = replace(earlier or step.output, partitions=1).dataset(path, Drawn)
+        # Each pass has its own start. With a shared one, the direct runner has each wait for the other.
+        partitions = range(profiles.partitions)
         if earlier:
             meaning = stored_meaning(earlier.folder(path))
-            sample = pipeline | job.read([earlier], StoredSample) | beam.Map(StoredSample.unpacked)
+            drawn = pipeline | Start([kept]) | beam.Filter(Dataset.count)
             readings = pipeline | job.read([earlier], Reading)
         else:
             meaning = _store_meaning(meaning_of(list(focus.name_classes.values()), job.models), step.folder)
             reader = NameReader(focus, meaning, job.models, job.server, job.plan.settings.max_reads)
-            sample = blocks | DrawSample(job.models.embedder, {key for key, _ in verdicts})
-            readings, rejects = sample | ReadNames(reader)
-            _ = sample | beam.Map(StoredSample.of) | "WriteSample" >> WriteDataset(step.dataset(StoredSample))
+            terms = (
+                pipeline
+                | "ToDraw" >> Spread(partitions)
+                | DrawTerms(blocks, job.models.embedder, {key for key, _ in verdicts})
+            )
+            drawn = terms | Keep(kept) | beam.Filter(Dataset.count)
+            readings, rejects = drawn | ReadNames(reader)
             _ = readings | "WriteReadings" >> WriteDataset(step.dataset(Reading))
             _ = readings | Summarise(_count) | WriteSummary(step.folder)
             _ = rejects | WriteRejects(step.folder)
-        lesson = sample | beam.Map(
-            appraisal.learn, AsSingleton(blocks | DrawExamples()), AsList(readings), focus, meaning, verdicts
-        )
-        partitions = pipeline | Spread(range(profiles.partitions))
-        appraisals = partitions | AppraiseTerms(profiles.dataset(path, ProfileBlock), lesson)
+        lesson = drawn | beam.Map(appraisal.learn, AsList(readings), focus, meaning, verdicts)
+        appraisals = pipeline | "ToAppraise" >> Spread(partitions) | AppraiseTerms(blocks, lesson)
         _ = appraisals | "WriteAppraisals" >> WriteDataset(step.dataset(Appraisal), lambda each: each.fact_id)
-        rules = sample | beam.Map(class_rules, AsSingleton(lesson), focus)
+        rules = drawn | beam.Map(class_rules, AsSingleton(lesson), focus)
         _ = rules | "WriteRules" >> beam.Map(write_rules, step.folder)
 
     return job.step("learn", "Learning from the reviews" if earlier else "Reading names", build).output

@@ -8,7 +8,7 @@ from schemas.identity import name_key
 from schemas.mentions import Mention
 from transforms.assess.training import vouching_rules
 from transforms.evidence.gathering import Alias
-from transforms.language.words import plurals
+from transforms.learn.meaning import class_words
 from transforms.names.beam import ProfileBlock, ProfileTerms
 from transforms.names.profiles import Profiler
 from transforms.names.uses import Scanner
@@ -22,12 +22,12 @@ WHOLLY_READ_CHARACTERS = 20_000_000
 
 def profile(job: Job, state: RunState) -> StepOutput:
     focus = job.plan.focus
-    class_words: dict[str, list[str]] = {}
+    named: dict[str, list[str]] = {}
     for name, section in focus.name_classes.items():
-        for word in {form.lower() for each in section.names for form in (each, *plurals(each))}:
-            class_words.setdefault(word, []).append(name)
+        for word in class_words(section):
+            named.setdefault(word, []).append(name)
     is_small = state.characters <= WHOLLY_READ_CHARACTERS
-    profiler = Profiler(job.models.filler, class_words, is_small, job.witnesses_a_site(state))
+    profiler = Profiler(job.models.filler, named, is_small, job.witnesses_a_site(state))
     vouching = vouching_rules(focus, job.plan.rules)
 
     def build(pipeline: beam.Pipeline, step: Step) -> None:

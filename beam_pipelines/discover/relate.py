@@ -8,7 +8,7 @@ from apache_beam.pvalue import AsDict, AsSingleton
 
 from beam_pipelines.discover.job import Job, Step
 from beam_pipelines.discover.learn import stored_meaning, write_rules
-from beam_pipelines.discover.profile import scanner_for
+from beam_pipelines.discover.profile import WHOLLY_READ_CHARACTERS, scanner_for
 from beam_pipelines.run.state import RunState, StepOutput
 from schemas.mentions import Appraisal, Mention
 from transforms.index.portions import Portion
@@ -27,7 +27,7 @@ from transforms.storage.dataset import Dataset
 from transforms.storage.summary import Summarise, Summary, WriteSummary
 
 _BUDGET_A_RELATION = 0.5
-_MOST_BUDGET = 2
+_MOST_BUDGET = 3
 """Both as shares of --max-reads. A statement takes about half as long to read as a name."""
 
 
@@ -66,7 +66,8 @@ def relate(job: Job, state: RunState, appraised: StepOutput) -> StepOutput:
         written = statements | "SetAside" >> WriteDataset(
             stored, lambda each: key_of(each) % stored.partitions
         )
-        return written | WeighStatements(stored, focus, pool, answers)
+        backlog = state.characters / (state.characters + WHOLLY_READ_CHARACTERS)
+        return written | WeighStatements(stored, focus, backlog, pool, answers)
 
     return job.step(
         "relate", "Reading relations" if focus.relations else "Collecting the evidence", build

@@ -18,6 +18,8 @@ from transforms.assess.verdicts import Verdicts
 from transforms.evidence.combiner import clues_of, log_odds_of, score, with_argument, with_contribution
 from transforms.evidence.dossier import Dossier
 from transforms.evidence.gathering import Spellings, gather, identities, merges_for
+from transforms.evidence.rivals import against_rivals, is_exclusive, rivalry_key
+from transforms.evidence.statements import telling
 from transforms.evidence.verdicts import corrections, with_verdict
 from transforms.evidence.weights import load_weights
 from transforms.language.words import normal_name
@@ -76,11 +78,12 @@ def _gather(
     _, group = keyed
     mentions, appraisals = distinct_mentions(group[0]), list(group[2])
     # A sentence that says more than that the name stands in it is evidence once.
-    telling = {mention.sentence for mention in mentions if mention.rule != BY_CONTEXT}
-    mentions = [m for m in mentions if m.rule != BY_CONTEXT or (appraisals and m.sentence not in telling)]
+    said = {mention.sentence for mention in mentions if mention.rule != BY_CONTEXT}
+    mentions = [m for m in mentions if m.rule != BY_CONTEXT or (appraisals and m.sentence not in said)]
     if not mentions:
         return
     if spellings and per_site:
+        mentions = telling(mentions)
         candidate = spellings.with_aliases(gather(mentions, appraisals, per_site))
     else:
         candidate = to_candidate(mentions, per_site)
@@ -153,6 +156,22 @@ def _corrected(fact: Fact, shifts: Mapping[str, float]) -> Fact:
     return with_contribution(fact, "review", "what verdicts on other facts showed", shift) if shift else fact
 
 
+class CompareRivals(beam.PTransform):
+    """Facts of the `exclusive` relations that share all but their first argument speak against each other."""
+
+    def __init__(self, exclusive: set[str], spill: Spill | None) -> None:
+        super().__init__()
+        self._exclusive, self._spill = exclusive, spill
+
+    def expand(self, facts: beam.PCollection) -> beam.PCollection:
+        others, rivals = facts | beam.Partition(
+            lambda f, _, names: int(f.predicate in names), 2, self._exclusive
+        )
+        keyed = rivals | beam.WithKeys(rivalry_key).with_output_types(tuple[str, Fact])
+        compared = (keyed,) | Join(self._spill) | beam.FlatMapTuple(lambda _, group: against_rivals(group[0]))
+        return (others, compared) | beam.Flatten()
+
+
 class FinishFacts(beam.PTransform):
     """Scored Facts take in people's verdicts, and relations the probabilities of their arguments."""
 
@@ -173,6 +192,9 @@ class FinishFacts(beam.PTransform):
         related = (
             (related | by_fact(Fact), told) | "Relations" >> Join(self._spill) | beam.Map(_multiply, power)
         )
+        exclusive = {name for name in classes if is_exclusive(self._focus, name)}
+        if exclusive and self._method != "paper":
+            related |= CompareRivals(exclusive, self._spill)
         return (instances, self._judge(related, "Relations", classes)) | beam.Flatten()
 
     def _judge(self, facts: beam.PCollection, label: str, predicates: Iterable[str]) -> beam.PCollection:
@@ -184,16 +206,11 @@ class FinishFacts(beam.PTransform):
 def _ask(
     fact: Fact, classes: Mapping[str, Sequence[str]], method: str
 ) -> Iterator[tuple[str, tuple[str, str]]]:
-    for kind, name, identity in zip(
-        classes[fact.predicate],
-        fact.arguments,
-        identities(fact.arguments, fact.values, fact.units),
-        strict=True,
-    ):
-        yield (
-            fact_id(kind, [identity if method == "paper" else normal_name(identity)]),
-            (fact.fact_id, f"{kind}: {name}"),
-        )
+    known = identities(fact.arguments, fact.values, fact.units)
+    for number, (kind, name) in enumerate(zip(classes[fact.predicate], fact.arguments, strict=True)):
+        if not any(fact.values[number : number + 1]):  # A value was read, and leaves no doubt.
+            id_ = fact_id(kind, [known[number] if method == "paper" else normal_name(known[number])])
+            yield id_, (fact.fact_id, f"{kind}: {name}")
 
 
 def _tell(

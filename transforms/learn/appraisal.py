@@ -1,6 +1,6 @@
 """What was learned from the sample, applied to every term."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,11 +13,10 @@ from transforms.evidence.combiner import chances_of
 from transforms.evidence.sources import TERM_SOURCES
 from transforms.evidence.terms import Measures, TermView
 from transforms.evidence.wholeness import wholeness
-from transforms.language.words import plurals
-from transforms.learn.meaning import Meaning
+from transforms.learn.meaning import Meaning, class_words
 from transforms.learn.precedent import Precedent, learn_precedent
 from transforms.learn.reader import Reading
-from transforms.learn.sample import Sample
+from transforms.learn.sample import Drawn, Sample, examples_of
 from transforms.learn.student import Student, train_student
 from transforms.learn.teacher import Opinion, opinion_of
 from transforms.models.encoder import Floats, Integers
@@ -54,29 +53,31 @@ class Lesson:
 
 
 def learn(
-    sample: Sample,
-    examples: Profiles,
+    drawn: Iterable[Drawn],
     readings: Sequence[Reading],
     focus: Focus,
     meaning: Meaning,
     verdicts: Mapping[tuple[str, int], bool],
 ) -> Lesson:
-    """`verdicts` are by key and class number."""
-    profiles, classes = sample.profiles, list(focus.name_classes)
-    opinion = opinion_of(sample, readings, meaning, verdicts)
+    """`verdicts` are by key and class number. `drawn` is read twice."""
+    sample, classes = Sample.of(drawn), list(focus.name_classes)
+    opinion, profiles = opinion_of(sample, readings, meaning, verdicts), sample.profiles
     believed = Members.of(profiles.hashes(), opinion.likeness, special.expit(wholeness(profiles)))
+    rows = {term[:2]: row for row, term in enumerate(profiles.terms)}
+    names_class, student = (
+        sample.vectors @ meaning.vectors,
+        train_student(profiles, opinion.likeness, believed),
+    )
+    del sample, profiles  # The examples take as much memory again.
     return Lesson(
         classes,
         [not section.proper for section in focus.name_classes.values()],
-        [
-            frozenset(name_key(form) for name in section.names for form in (name, *plurals(name)))
-            for section in focus.name_classes.values()
-        ],
-        {term[:2]: row for row, term in enumerate(profiles.terms)},
+        [frozenset(map(name_key, class_words(section))) for section in focus.name_classes.values()],
+        rows,
         opinion,
-        sample.vectors @ meaning.vectors,
-        train_student(profiles, opinion.likeness, believed),
-        learn_precedent(examples, classes, believed),
+        names_class,
+        student,
+        learn_precedent(examples_of(drawn), classes, believed),
         frozenset(verdicts),
     )
 
@@ -134,6 +135,5 @@ def appraise(
         term, name = profiles.terms[row], lesson.classes[column]
         clues = {source: value for source, value in zip(measured, row_values, strict=True) if value}
         chance = max(float(chances[row, column]), _RULES_WORD * bool(term.ruled.get(name)))
-        yield Appraisal(
-            fact_id(name, (term.name,)), name, term.name, chance, term.wordings, clues, term.places
-        )
+        id_ = fact_id(name, (term.name,))
+        yield Appraisal(id_, name, term.name, chance, term.wordings, clues, term.places, term.sense)

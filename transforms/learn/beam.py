@@ -1,8 +1,7 @@
 """Reading a sample of terms and appraising all of them, as PTransforms."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, TypeVar
 
 import apache_beam as beam
@@ -16,16 +15,15 @@ from schemas.identity import name_key
 from schemas.mentions import Appraisal
 from transforms.learn.appraisal import appraise, first_guess
 from transforms.learn.meaning import Meaning
-from transforms.learn.reader import Question, Reading, read_with_filler, read_with_server
-from transforms.learn.sample import EXAMPLE_TERMS, Sample, draw, draw_examples
-from transforms.learn.teacher import next_questions
-from transforms.models.encoder import embed
+from transforms.learn.questions import next_questions
+from transforms.learn.reader import Reading, TermQuestion, read_with_filler, read_with_server
+from transforms.learn.sample import Drawn, Sample, draw, highest, priorities
 from transforms.models.hub import Models
 from transforms.models.server import ChatServer
 from transforms.names.beam import ProfileBlock
 from transforms.names.members import Members
 from transforms.names.profiles import Profiles, key_hash
-from transforms.storage.beam import Composite, Outcome, SplitRejects
+from transforms.storage.beam import Composite, Outcome, SplitRejects, WriteDataset
 from transforms.storage.dataset import Dataset
 
 T = TypeVar("T")
@@ -50,62 +48,37 @@ def _cut(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-class DrawSample(beam.PTransform):
-    """ProfileBlocks to one Sample. The keys in `judged` are sure to be in it."""
+class DrawTerms(beam.PTransform):
+    """The numbers of a dataset's partitions to what is Drawn. A first pass finds the priority needed."""
 
-    def __init__(self, embedder: str, judged: Container[str]) -> None:
+    def __init__(self, stored: Dataset[ProfileBlock], embedder: str, judged: Container[str]) -> None:
         super().__init__()
-        self._embedder, self._judged = embedder, judged
+        self._stored, self._embedder, self._judged = stored, embedder, judged
 
-    def expand(self, blocks: beam.PCollection) -> beam.PCollection:
-        drawn = blocks | beam.CombineGlobally(_Draw(partial(draw, judged=self._judged))).without_defaults()
-        names = drawn | "Names" >> beam.Map(lambda profiles: sorted({term.name for term in profiles.terms}))
-        vectors = names | Deal(10 * _HAND) | beam.Map(_embed, self._embedder)
-        return drawn | beam.Map(_with_vectors, AsList(vectors))
-
-
-class DrawExamples(beam.PTransform):
-    """ProfileBlocks to the one Profiles that the rules' student is trained on."""
-
-    def expand(self, blocks: beam.PCollection) -> beam.PCollection:
-        return blocks | beam.CombineGlobally(_Draw(draw_examples)).without_defaults()
+    def expand(self, partitions: beam.PCollection) -> beam.PCollection:
+        stored, embedder, judged = self._stored, self._embedder, self._judged
+        best = (
+            partitions
+            | "Rank" >> beam.Map(lambda n: highest(priorities(p, judged) for p in _read_all(stored, n)))
+            | beam.CombineGlobally(highest)
+        )
+        return partitions | "Draw" >> beam.FlatMap(
+            lambda n, best: (draw(p, judged, best, embedder) for p in _read_all(stored, n)), AsSingleton(best)
+        )
 
 
-class _Draw(beam.CombineFn):
-    def __init__(self, choose: Callable[[Iterable[Profiles]], Profiles]) -> None:
-        self._choose = choose
+class Keep(beam.PTransform):
+    """Records to the dataset, of one partition, that then has them.
 
-    def create_accumulator(self) -> list[Profiles]:
-        return []
+    Each step that needs them all reads them from there. The direct runner would hold a copy for each.
+    """
 
-    def add_input(self, parts: list[Profiles], block: ProfileBlock) -> list[Profiles]:
-        parts.append(Profiles.from_bytes(block.data))
-        return self.compact(parts) if sum(len(part.terms) for part in parts) > 2 * EXAMPLE_TERMS else parts
+    def __init__(self, dataset: Dataset[Any]) -> None:
+        super().__init__()
+        self._dataset = dataset
 
-    def merge_accumulators(self, lists: Iterable[list[Profiles]]) -> list[Profiles]:
-        merged: list[Profiles] = []
-        for parts in lists:
-            merged = self.compact(merged + parts)
-        return merged
-
-    def compact(self, parts: list[Profiles]) -> list[Profiles]:
-        return [self._choose(parts)] if parts else []
-
-    def extract_output(self, parts: list[Profiles]) -> Profiles:
-        return self._choose(parts)
-
-
-def _embed(names: list[str], embedder: str) -> tuple[list[str], bytes]:
-    return names, embed(names, embedder).astype(np.float16).tobytes()
-
-
-def _with_vectors(profiles: Profiles, embedded: list[tuple[list[str], bytes]]) -> Sample:
-    rows = (
-        zip(names, np.frombuffer(data, np.float16).reshape(len(names), -1), strict=True)
-        for names, data in embedded
-    )
-    vectors = {name: vector for pairs in rows for name, vector in pairs}
-    return Sample(profiles, np.array([vectors[term.name] for term in profiles.terms], np.float32))
+    def expand(self, records: beam.PCollection) -> beam.PCollection:
+        return records | WriteDataset(self._dataset) | beam.Map(lambda _, dataset: dataset, self._dataset)
 
 
 @dataclass(frozen=True)
@@ -118,20 +91,21 @@ class NameReader:
 
 
 class ReadNames(Composite):
-    """A Sample to Readings. Each round reads what the earlier ones left in doubt."""
+    """The one dataset of what was Drawn to Readings. Each round reads what the earlier ones left in doubt."""
 
     def __init__(self, reader: NameReader) -> None:
         super().__init__()
         self._reader = reader
 
-    def expand(self, sample: beam.PCollection) -> Outcome:
+    def expand(self, drawn: beam.PCollection) -> Outcome:
         reader = self._reader
-        readings, rejects = sample | "None" >> beam.FlatMap(lambda _: ()), []
+        readings, rejects = drawn | "None" >> beam.FlatMap(lambda _: ()), []
         for number in range(ROUNDS):
             count = (reader.budget + number) // ROUNDS
             new = (
-                sample
-                | f"Choose{number}" >> beam.Map(next_questions, AsList(readings), reader.meaning, count)
+                drawn
+                | f"Choose{number}"
+                >> beam.Map(_choose, AsList(readings), reader.focus, reader.meaning, count)
                 | f"Deal{number}" >> Deal()
                 | f"Read{number}" >> beam.FlatMap(_read, reader.focus, reader.models, reader.server)
                 | f"Split{number}" >> SplitRejects()
@@ -141,8 +115,14 @@ class ReadNames(Composite):
         return Outcome(readings, rejects | "Rejects" >> beam.Flatten())
 
 
+def _choose(
+    drawn: Iterable[Drawn], readings: list[Reading], focus: Focus, meaning: Meaning, count: int
+) -> list[TermQuestion]:
+    return next_questions(Sample.of(drawn), readings, list(focus.name_classes), meaning, count)
+
+
 def _read(
-    questions: Sequence[Question], focus: Focus, models: Models, server: ChatServer | None
+    questions: Sequence[TermQuestion], focus: Focus, models: Models, server: ChatServer | None
 ) -> Iterator[Reading | Reject]:
     _READ.inc(len(questions))
     if server:
@@ -182,7 +162,7 @@ class MergeMembers(beam.PTransform):
 
 
 class TabulateMembers(beam.PTransform):
-    """Appraisals to one table of Members."""
+    """Appraisals to one table of Members, which has each key alone and with each of its senses."""
 
     def __init__(self, classes: list[str]) -> None:
         super().__init__()
@@ -197,10 +177,11 @@ def _tabulate(appraisals: list[Appraisal], classes: list[str]) -> Members:
     chances = np.zeros((len(appraisals), len(classes)), np.float32)
     for row, appraisal in enumerate(appraisals):
         chances[row, classes.index(appraisal.predicate)] = appraisal.chance
-    hashes = np.array([key_hash(name_key(appraisal.name)) for appraisal in appraisals], np.int64)
+    keys = [(name_key(appraisal.name), appraisal.sense) for appraisal in appraisals]
+    hashes = np.array([key_hash(key) for key, _ in keys] + [key_hash(*key) for key in keys], np.int64)
     # A name that several documents print can stand for the longer one that a biography opens with.
     is_known = [len({place[:16] for place in appraisal.places.split("\n")}) > 1 for appraisal in appraisals]
-    return Members.of(hashes, chances, np.array(is_known, np.float32))
+    return Members.of(hashes, np.r_[chances, chances], np.array(2 * is_known, np.float32))
 
 
 def _read_all(stored: Dataset[ProfileBlock], partition: int) -> Iterator[Profiles]:

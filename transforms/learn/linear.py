@@ -36,6 +36,7 @@ class Folds:
         columns, counts = np.unique(features.indices, return_counts=True)
         columns = columns[counts >= least_rows].astype(np.int64)
         design = features[:, columns]
+        del features  # These matrices are the peak of a large run's memory.
         design = design if nuisance is None else sparse.hstack([design, nuisance], format="csr")
         importance = np.ones_like(targets) if importance is None else importance
         rows = (np.flatnonzero(hashes % _FOLDS != fold) for fold in range(_FOLDS))
@@ -55,8 +56,8 @@ def fit_logistic(
 ) -> Floats:
     """Weights by column and class. Newton's method, with conjugate gradients for each step."""
     weights = np.zeros((design.shape[1], targets.shape[1]), np.float32)
-    transposed = design.T.tocsr()
-    squares = transposed.power(2)
+    transposed = design.T
+    squares = sparse.csr_array((design.data**2, design.indices, design.indptr), design.shape).T
     for _ in range(_NEWTON_STEPS):
         chances = special.expit(design @ weights)
         curvature = importance * chances * (1 - chances)

@@ -7,7 +7,7 @@ import numpy as np
 
 from schemas.errors import InputError
 from schemas.focus import ClassFocus, Focus
-from transforms.language.words import FUNCTION_WORDS, plurals
+from transforms.language.words import FUNCTION_WORDS, plurals, singular
 from transforms.models.encoder import Floats, embed
 from transforms.models.filler import fill_blanks, load_broader_words, load_vocabulary, load_word_vectors
 from transforms.models.hub import Models
@@ -37,6 +37,11 @@ class Meaning:
     """For each word of the filler's vocabulary, how far it names the class: from 0 to 1."""
 
 
+def class_words(section: ClassFocus) -> set[str]:
+    """Its names and their plurals, in lower case."""
+    return {form.lower() for name in section.names for form in (name, *plurals(name))}
+
+
 def complete_focus(focus: Focus, filler: str) -> Focus:
     """Say of each open class whether it has values, proper names or common nouns."""
     classes = {name: _complete(s, filler) if s.is_open else s for name, s in focus.classes.items()}
@@ -58,9 +63,16 @@ def _complete(section: ClassFocus, filler: str) -> ClassFocus:
         n for n, word in zip(vocabulary.tokens, vocabulary.words, strict=True) if word not in FUNCTION_WORDS
     ]
     prompts = [(f"There are many {plurals(name)[0]}, such as", ", and others.") for name in section.names]
-    chances = [np.exp(scores - scores.max()) for _, scores, _ in fill_blanks(prompts, filler)]
+    chances = [np.exp(scores - scores.max()) for _, (scores,), _ in fill_blanks(prompts, filler)]
     shares = [(names := p[vocabulary.capitalised_tokens].sum()) / (names + p[nouns].sum()) for p in chances]
     return section.model_copy(update={"proper": bool(np.mean(shares) > _PROPER_SHARE)})
+
+
+def _share_with_singulars(values: Floats, words: list[str]) -> None:
+    numbers = {word: number for number, word in enumerate(words)}
+    for number in np.flatnonzero(values.max(1) > 0):
+        if (other := numbers.get(singular(words[number]))) is not None:
+            values[other] = np.maximum(values[other], values[number])
 
 
 def meaning_of(sections: Sequence[ClassFocus], models: Models) -> Meaning:
@@ -86,5 +98,6 @@ def meaning_of(sections: Sequence[ClassFocus], models: Models) -> Meaning:
     named = np.array(nearness).T
     # A university is an organization, though the words are not alike. Another class's own word is less so.
     narrower = (_NARROWER * (broader @ named - _CHANCE_FILLING)).clip(max=_MOST_FOR_NARROWER)
+    _share_with_singulars(narrower, load_vocabulary(models.filler).words)
     narrower *= 1 - _TAKEN * named.max(1, keepdims=True).clip(max=1)
     return Meaning(np.array(vectors).T.round(4), np.maximum(named, narrower).astype(np.float32).round(4))

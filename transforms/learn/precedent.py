@@ -40,11 +40,15 @@ class Precedent:
 
     @property
     def maturity(self) -> Floats:
-        """From 0 to 1: how far the examples have taken the reader's place."""
-        return self.examples**2 / (self.examples**2 + _EXAMPLES_FOR_HALF_MATURITY**2)
+        return maturity_of(self.examples)
 
     def log_odds(self, profiles: Profiles) -> Floats:
         return self.student.log_odds(profiles) - self.midpoint
+
+
+def maturity_of(examples: Floats) -> Floats:
+    """From 0 to 1: how far so many examples take the reader's place."""
+    return examples**2 / (examples**2 + _EXAMPLES_FOR_HALF_MATURITY**2)
 
 
 def learn_precedent(examples: Profiles, classes: list[str], believed: Members) -> Precedent:

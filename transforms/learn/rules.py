@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from schemas.focus import Focus
 from transforms.language.words import FUNCTION_WORDS
 from transforms.learn.appraisal import Lesson
-from transforms.learn.sample import Sample
+from transforms.learn.sample import Drawn, Sample
 from transforms.relations.reading import Answers, key_of, truth
 from transforms.relations.statements import Statement
 from transforms.rules.instantiate import context_rule
@@ -22,8 +22,8 @@ _ASSUMED_FAILURES = 1
 _BETWEEN = re.compile(r"<([01])>((?: [a-z]+){1,6}) <[01]>")
 
 
-def class_rules(sample: Sample, lesson: Lesson, focus: Focus) -> str:
-    contexts = [term.phrases for term in sample.profiles.terms]
+def class_rules(drawn: Iterable[Drawn], lesson: Lesson, focus: Focus) -> str:
+    contexts = [term.phrases for term in Sample.of(drawn).profiles.terms]
     return "".join(
         _rules(
             focus,

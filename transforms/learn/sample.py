@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from schemas.identity import hash64
 from transforms.evidence.wholeness import wholeness
-from transforms.models.encoder import Floats
+from transforms.models.encoder import Floats, embed
 from transforms.names.profiles import Profiles, Term
 
 SAMPLE_TERMS = 30_000
@@ -21,12 +21,38 @@ _RULED_EXAMPLE = 5.0
 _FREQUENT = 40
 _JUDGED = 100.0
 
+Priorities = NDArray[np.float64]
+"""A row for the sample and one for the examples. The terms with the highest are drawn."""
+
+
+@dataclass(frozen=True, slots=True)
+class Drawn:
+    """The terms that were drawn from one block of Profiles."""
+
+    sample: bytes
+    vectors: bytes
+    examples: bytes
+
 
 @dataclass(frozen=True)
 class Sample:
     profiles: Profiles
     vectors: Floats
     """The embedder's, for each term's name."""
+
+    @classmethod
+    def of(cls, drawn: Iterable[Drawn]) -> "Sample":
+        parts = [(Profiles.from_bytes(each.sample), each.vectors) for each in drawn]
+        every = Profiles.joined([profiles for profiles, _ in parts])
+        vectors = np.frombuffer(b"".join(vectors for _, vectors in parts), np.float16)
+        del parts
+        order = np.argsort(luck(every.terms))
+        return cls(every.take(order), vectors.reshape(len(order), -1)[order].astype(np.float32))
+
+
+def examples_of(drawn: Iterable[Drawn]) -> Profiles:
+    every = Profiles.joined([Profiles.from_bytes(each.examples) for each in drawn])
+    return every.take(np.argsort(luck(every.terms)))
 
 
 def luck(terms: Sequence[Term]) -> NDArray[np.float64]:
@@ -36,15 +62,46 @@ def luck(terms: Sequence[Term]) -> NDArray[np.float64]:
     return noise
 
 
-def draw_examples(parts: Iterable[Profiles]) -> Profiles:
-    """Those that rules found, and others of every frequency."""
-    every = Profiles.joined(list(parts))
-    priority = _merits_as_examples(every.terms) + luck(every.terms)
-    return every.take(np.argsort(-priority, kind="stable")[:EXAMPLE_TERMS])
+def priorities(profiles: Profiles, judged: Container[str]) -> Priorities:
+    """Frequent terms and those that rules found come first; in the sample, whole and `judged` ones too."""
+    merits = [
+        _RULED * any(t.ruled.values())
+        + _JUDGED * (t.key in judged)
+        + _PER_LOG_DOCUMENT * math.log(t.documents)
+        for t in profiles.terms
+    ]
+    lots = luck(profiles.terms)
+    return np.array(
+        [
+            np.minimum(wholeness(profiles), 2) + np.array(merits) + lots / 2,
+            _merits_as_examples(profiles.terms) + lots,
+        ]
+    )
+
+
+def highest(tables: Iterable[Priorities]) -> Priorities:
+    """As many as can be drawn, from the lowest up."""
+    return np.sort(np.hstack([np.zeros((2, 0)), *tables]))[:, -max(SAMPLE_TERMS, EXAMPLE_TERMS) :]
+
+
+def draw(profiles: Profiles, judged: Container[str], best: Priorities, embedder: str) -> Drawn:
+    """`best` is the `highest` of all blocks."""
+    sample, examples = (
+        profiles.take(np.flatnonzero(own >= every[-size:][0]))
+        for own, every, size in zip(
+            priorities(profiles, judged), best, (SAMPLE_TERMS, EXAMPLE_TERMS), strict=True
+        )
+    )
+    vectors = embed([term.name for term in sample.terms], embedder) if sample.terms else np.zeros(0)
+    return Drawn(
+        sample.without("places").to_bytes(),
+        vectors.astype(np.float16).tobytes(),
+        examples.without("places", "quotation", "phrases", "called").to_bytes(),
+    )
 
 
 def represented(examples: Sequence[Term]) -> NDArray[np.float64]:
-    """How many of the corpus's terms each of those that `draw_examples` gave stands for."""
+    """How many of the corpus's terms each of the examples stands for."""
     merits = _merits_as_examples(examples)
     if len(examples) < EXAMPLE_TERMS:
         return np.ones(len(examples))
@@ -56,16 +113,3 @@ def _merits_as_examples(terms: Sequence[Term]) -> NDArray[np.float64]:
     return np.array(
         [_RULED_EXAMPLE * any(t.ruled.values()) + math.log(min(t.documents, _FREQUENT)) for t in terms]
     )
-
-
-def draw(parts: Iterable[Profiles], judged: Container[str]) -> Profiles:
-    """Whole names, frequent ones and those that rules found are likelier. `judged` keys are certain."""
-    every = Profiles.joined(list(parts))
-    merits = [
-        _RULED * any(t.ruled.values())
-        + _JUDGED * (t.key in judged)
-        + _PER_LOG_DOCUMENT * math.log(t.documents)
-        for t in every.terms
-    ]
-    priority = np.minimum(wholeness(every), 2) + np.array(merits) + luck(every.terms) / 2
-    return every.take(np.argsort(-priority, kind="stable")[:SAMPLE_TERMS])

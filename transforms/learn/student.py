@@ -34,8 +34,15 @@ def train_student(
     nuisance: sparse.csr_array | None = None,
 ) -> Student:
     """`targets` has each term's chance for each class. The last two are as for Folds.fit."""
-    features, hashes = _features(examples, neighbours), examples.hashes()
-    model = Folds.fit(features, hashes, targets, penalty, _MIN_TERMS_A_FEATURE, importance, nuisance)
+    model = Folds.fit(
+        _features(examples, neighbours),
+        examples.hashes(),
+        targets,
+        penalty,
+        _MIN_TERMS_A_FEATURE,
+        importance,
+        nuisance,
+    )
     return Student(neighbours, model)
 
 

@@ -12,18 +12,17 @@ from scipy import linalg, sparse, special
 
 from transforms.evidence.wholeness import wholeness
 from transforms.learn.meaning import Meaning
-from transforms.learn.reader import MAX_OPTIONS, Question, Reading
-from transforms.learn.sample import Sample, luck
+from transforms.learn.reader import Reading
+from transforms.learn.sample import Sample
 from transforms.models.encoder import Floats, Integers
 from transforms.names.members import Members
 from transforms.names.profiles import BESIDE, Profiles
 
 _RIDGE = 1.5
-_CHUNK_ROWS = 4_000
+_CHUNK_ROWS = 1_000
 _CLEAR_MEMBERS = 30
 _LEAST_CLEAR_CHANCE = 0.15
 """A class whose best terms get less than this of the reader's answer may have no members here."""
-_KINDRED_WORDS = 0.8
 _OWN_SHARE = 0.2
 _READINGS_FOR_HALF_TRUST = 150
 _LIST_SHARE = 0.5
@@ -90,19 +89,8 @@ def _answers(readings: Sequence[Reading], meaning: Meaning) -> tuple[Floats, spa
     if not readings[0].vector:
         return chances[:, : meaning.nearness.shape[1]].toarray(), chances
 
-    def scaled(nearness: Floats) -> Floats:
-        mass = chances @ nearness
-        shares: Floats = (mass / np.maximum(_best(mass, len(readings)), _LEAST_CLEAR_CHANCE)).clip(0, 1)
-        return shares
-
-    # The words that a class's members draw, as diseases draw "complications", come to stand for it too.
-    answers = scaled(meaning.nearness)
-    for _ in range(2):
-        members = answers**3 / (answers**2).sum(1, keepdims=True).clip(1e-9)
-        drawn = (chances.T @ members) / (chances.sum(0)[:, None] + 0.5)
-        kindred = (drawn / np.maximum(drawn.max(0), 0.3)) ** 2
-        answers = scaled(np.maximum(meaning.nearness, _KINDRED_WORDS * kindred))
-    return answers, chances
+    mass = chances @ meaning.nearness
+    return (mass / np.maximum(_best(mass, len(readings)), _LEAST_CLEAR_CHANCE)).clip(0, 1), chances
 
 
 class _Smoother:
@@ -144,7 +132,9 @@ def _products(rows: sparse.csr_array) -> Floats:
     is_common = counts > 50 + rows.shape[0] // 50
     dense, rare = rows[:, columns[is_common]].toarray(), rows[:, columns[~is_common]]
     products: Floats = dense @ dense.T
-    products += (rare @ rare.T).toarray()
+    transposed = rare.T.tocsr()
+    for start in range(0, len(products), _CHUNK_ROWS):
+        products[start : start + _CHUNK_ROWS] += (rare[start : start + _CHUNK_ROWS] @ transposed).toarray()
     return products
 
 
@@ -161,36 +151,3 @@ def _inverse(kernel: Floats) -> Floats:
 def beside(profiles: Profiles, values: Floats) -> Floats:
     """For each term, the mean of `values` over the terms that it is listed with."""
     return Members.of(profiles.hashes(), values, special.expit(wholeness(profiles))).mean(profiles, BESIDE)
-
-
-def next_questions(
-    sample: Sample, readings: Sequence[Reading], meaning: Meaning, count: int
-) -> list[Question]:
-    """First, terms near each class's name and a spread of others. Then the unread that may be members."""
-    profiles = sample.profiles
-    whole, chance = special.log_expit(wholeness(profiles) + 1)[:, None], luck(profiles.terms)[:, None]
-    unread = np.setdiff1d(np.arange(len(whole)), rows_read(profiles, readings)[0])
-    if readings and len(unread) > count:
-        opinion = opinion_of(sample, readings, meaning, {})
-        fit = 4 * opinion.answer + 4 * np.sqrt(opinion.likeness)
-        # Those that are members beyond doubt need no reading.
-        merits = np.minimum(fit, 6) + 2 * whole + chance / 4
-        spread = merits.max(1, keepdims=True)
-    else:
-        fit = sample.vectors @ meaning.vectors
-        fit = (fit - fit.mean(0)) / (fit.std(0) + 1e-3)
-        merits, spread = 1.5 * fit + 2 * whole + 0.7 * chance, 3 * whole + chance
-    # Each class, and the spread, takes the best of the rest in turn.
-    ranks = np.argsort(np.argsort(-np.c_[merits, spread][unread], 0, kind="stable"), 0, kind="stable")
-    turns = np.c_[ranks[:, :-1] * merits.shape[1], ranks[:, -1]].min(1)
-    chosen = unread[np.argsort(turns, kind="stable")[:count]]
-    return [
-        Question(
-            term.key,
-            term.sense,
-            tuple(term.quotation),
-            tuple(sorted(np.argsort(-fit[row])[:MAX_OPTIONS].tolist())),
-        )
-        for row in chosen
-        for term in [profiles.terms[row]]
-    ]

@@ -1,4 +1,4 @@
-"""The masked language model, which fills the blank in "Several _ such as X", in place of a web search."""
+"""The masked language model, which fills blanks as in "Several _ such as X", in place of a web search."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -49,14 +49,22 @@ def load_broader_words(filler: str) -> sparse.csr_array:
     return sparse.load_npz(files.local_folder(filler) / BROADER_WORDS)
 
 
-def fill_blanks(texts: Sequence[tuple[str, str]], filler: str) -> Iterator[tuple[int, Floats, Floats]]:
-    """Takes the text before and after each blank. Gives its number, every token's score, and its vectors."""
+def fill_blanks(texts: Sequence[Sequence[str]], filler: str) -> Iterator[tuple[int, Floats, Floats]]:
+    """Takes each text as its pieces, with a blank between every two. All have as many.
+
+    Gives its number, every token's score for each blank, and its vectors.
+    """
     encoder = load_encoder(filler)
     special = encoder.tokenizer.get_added_tokens_decoder()
     blank = next(number for number, token in special.items() if token.content == "<mask>")
-    sides = ([encoder.tokenizer.encode(side).ids for side in text] for text in texts)
-    for numbers, ids in batches(
-        [[*before[:-1][: MAX_TOKENS // 2], blank, *after[1:]][:MAX_TOKENS] for before, after in sides]
-    ):
+
+    def joined(pieces: Sequence[str]) -> list[int]:
+        first, *later = (encoder.tokenizer.encode(piece).ids for piece in pieces)
+        room = MAX_TOKENS // 2 // len(later) - 2
+        inner = (id_ for ids in later for id_ in (blank, *ids[1:-1][:room]))
+        return [*first[:-1][: MAX_TOKENS // 2], *inner, first[-1]]
+
+    for numbers, ids in batches(list(map(joined, texts))):
         blanks: Integers = np.argwhere(ids == blank)
-        yield from zip(numbers, *encoder.run(ids=ids, blanks=blanks), strict=True)
+        scores, vectors = encoder.run(ids=ids, blanks=blanks)
+        yield from zip(numbers, scores.reshape(len(numbers), -1, scores.shape[1]), vectors, strict=True)

@@ -71,7 +71,7 @@ def write_word_lists(folder: Path, embedder: str) -> None:
 def _log_chances(blanks: tuple[str, ...], folder: Path) -> Floats:
     """Of each token, in a sentence drawn from these."""
     sides = [(before.rstrip(), after) for blank in blanks for before, after in [blank.split("_")]]
-    chances = [special.softmax(scores) for _, scores, _ in fill_blanks(sides, str(folder))]
+    chances = [special.softmax(scores) for _, (scores,), _ in fill_blanks(sides, str(folder))]
     logarithms: Floats = np.log(np.mean(chances, 0) + 1e-20)
     return logarithms
 
@@ -79,7 +79,7 @@ def _log_chances(blanks: tuple[str, ...], folder: Path) -> Floats:
 def _write_broader_words(folder: Path, words: list[str], tokens: list[int]) -> None:
     plurals = [number for number, word in enumerate(words) if singular(word) != word]
     broader = sparse.lil_array((len(words), len(words)), dtype=np.float32)
-    for number, scores, _ in fill_blanks([(f"{words[n]} and other", ",") for n in plurals], str(folder)):
+    for number, (scores,), _ in fill_blanks([(f"{words[n]} and other", ",") for n in plurals], str(folder)):
         chances = special.softmax(scores[tokens])
         likeliest = np.argsort(-chances)[:_BROADER_WORDS_KEPT]
         broader[plurals[number], likeliest] = chances[likeliest]

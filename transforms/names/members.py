@@ -38,8 +38,10 @@ class Members:
 
     def find(self, hashes: Integers) -> Integers:
         """The row of each, or -1."""
+        if not len(self.hashes):
+            return np.full(len(hashes), -1)
         rows = np.searchsorted(self.hashes, hashes)
-        return np.where(np.r_[self.hashes, -1][rows] == hashes, rows, -1)
+        return np.where(self.hashes.take(rows, mode="clip") == hashes, rows, -1)
 
     def linked(self, profiles: Profiles, role: int) -> sparse.csr_array:
         """How often each term of `profiles` has each of this table's in a role."""

@@ -4,9 +4,9 @@ import io
 import zlib
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -75,6 +75,11 @@ class Profiles:
         terms = [self.terms[row] for row in rows]
         return Profiles(terms, self.signs[rows], self.features[rows], links[links[:, 0] >= 0])
 
+    def without(self, *fields: str) -> "Profiles":
+        """These fields of each term are made empty."""
+        empty: dict[str, Any] = dict.fromkeys(fields, "")
+        return replace(self, terms=[term._replace(**empty) for term in self.terms])
+
     @classmethod
     def joined(cls, parts: Sequence["Profiles"]) -> "Profiles":
         starts = accumulate((len(part.terms) for part in parts), initial=0)
@@ -109,8 +114,8 @@ def found_by_rules(profiles: Profiles, classes: Sequence[str]) -> Floats:
     return found
 
 
-def key_hash(key: str) -> int:
-    return hash64(key) >> 1
+def key_hash(*key_and_sense: str) -> int:
+    return hash64(*key_and_sense) >> 1
 
 
 def hashed(rows: Sequence[Sequence[str]]) -> sparse.csr_array:

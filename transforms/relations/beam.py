@@ -20,9 +20,12 @@ from transforms.relations.reading import Answer, Answers, Phrasings
 from transforms.relations.statements import Statement
 from transforms.storage.beam import Composite, Outcome, SplitRejects
 from transforms.storage.dataset import Dataset
+from transforms.storage.grouping import register_records
 from transforms.storage.summary import Summarise, Summary
 
 Pool = Mapping[str, Sequence[Statement]]
+
+register_records(Statement)
 
 _BATCH = 5_000
 _READ = Metrics.counter("knowitall", "statements read")
@@ -93,10 +96,16 @@ class WeighStatements(beam.PTransform):
     """The numbers of a dataset's partitions to the Mentions of its Statements that may hold."""
 
     def __init__(
-        self, stored: Dataset[Statement], focus: Focus, pool: beam.PCollection, answers: beam.PCollection
+        self,
+        stored: Dataset[Statement],
+        focus: Focus,
+        backlog: float,
+        pool: beam.PCollection,
+        answers: beam.PCollection,
     ) -> None:
         super().__init__()
-        self._stored, self._focus, self._pool, self._answers = stored, focus, pool, answers
+        self._stored, self._focus, self._backlog = stored, focus, backlog
+        self._pool, self._answers = pool, answers
 
     def expand(self, partitions: beam.PCollection) -> beam.PCollection:
         stored = self._stored
@@ -104,6 +113,7 @@ class WeighStatements(beam.PTransform):
         return partitions | beam.FlatMap(
             lambda number, *known: _weigh(stored.read(number), *known),
             self._focus,
+            self._backlog,
             AsDict(self._answers),
             AsSingleton(students),
         )
@@ -116,13 +126,14 @@ def _learn(pool: Pool, answers: Answers) -> dict[str, Phrasings]:
 def _weigh(
     statements: Iterator[Statement],
     focus: Focus,
+    backlog: float,
     answers: Answers,
     students: Mapping[str, Phrasings],
 ) -> Iterator[Mention]:
     while batch := sorted(islice(statements, _BATCH), key=_relation):
         for name, group in groupby(batch, _relation):
             yield from reading.weighed(
-                list(group), answers, students.get(name), focus.relations[name].arguments
+                list(group), answers, students.get(name), focus.relations[name].arguments, backlog
             )
 
 

@@ -12,7 +12,7 @@ from schemas.corpus import Reject
 from schemas.focus import Focus
 from schemas.identity import fact_id, hash64
 from schemas.mentions import BY_READER, BY_RELATION, Mention
-from transforms.assess.assessor import logit
+from transforms.assess.assessor import logit, sigmoid
 from transforms.evidence.statements import belief
 from transforms.learn.linear import Folds
 from transforms.learn.reader import UNANSWERED
@@ -28,7 +28,7 @@ POOL_STATEMENTS = 40_000
 """Of all relations together: those that the reader's are chosen from."""
 
 _PENALTY = 1.0
-_LEAST_BELIEF, _LEAST_UNREAD_BELIEF = 0.02, 0.06
+_LEAST_BELIEF, _LEAST_UNREAD_CHANCE = 0.02, 0.15
 """What a statement needs to be kept. A large corpus has millions that were not read."""
 _ARGUMENT_BELIEF = 0.5
 _MAX_LOG_ODDS = 6.0
@@ -198,35 +198,55 @@ def next_statements(pool: Mapping[str, Sequence[Statement]], answers: Answers, c
 
 
 def weighed(
-    statements: Sequence[Statement], answers: Answers, student: Phrasings | None, classes: Sequence[str]
+    statements: Sequence[Statement],
+    answers: Answers,
+    student: Phrasings | None,
+    classes: Sequence[str],
+    backlog: float,
 ) -> Iterator[Mention]:
-    """The mentions of one relation's statements that may hold, and those of their arguments' classes."""
+    """The mentions of one relation's statements that may hold, and those of their arguments' classes.
+
+    `backlog` goes from 0, where only poor statements are left unread, to 1, where nearly all are.
+    """
     phrased = student.log_odds(statements).tolist() if student else [0.0] * len(statements)
     for statement, log_odds in zip(statements, phrased, strict=True):
-        answer = answers.get(key_of(statement))
+        answer, is_ruled = answers.get(key_of(statement)), statement.mention.rule != BY_READER
+        promise = sigmoid(log_odds + statement.cue - statement.other_sense) * statement.chance
+        if not (answer or is_ruled or promise >= _LEAST_UNREAD_CHANCE):
+            continue
         if answer.is_hedged if answer else seems_hedged(statement):
             continue
-        clues = {"phrased": round(log_odds, 3), "referred": float(statement.is_referred)}
-        clues["understood"] = float(UNDERSTOOD in statement.skeleton)
-        if answer:
-            stated = max(-_MAX_LOG_ODDS, min(answer.stated, _MAX_LOG_ODDS))
-            clues |= {
-                "stated": stated,
-                "distance": math.log1p(max(0, answer.distance - 1)),
-                "cue": answer.cue,
-            }
-        elif student:
-            clues |= {"unread": 1.0, "phrased_alone": clues["phrased"], "cue_alone": statement.cue}
-        mention = replace(statement.mention, clues=clues if student else {})
+        mention = replace(
+            statement.mention, clues=_clues(statement, log_odds, answer, backlog) if student else {}
+        )
         chance = belief(mention) if student else 1.0
-        least = _LEAST_BELIEF if answer else _LEAST_UNREAD_BELIEF
-        if chance * statement.chance**0.5 >= least or mention.rule != BY_READER:
+        if is_ruled or chance * statement.chance**0.5 >= _LEAST_BELIEF:
             yield mention
-            yield from (
-                _of_argument(mention, n, kind, chance)
-                for n, kind in enumerate(classes)
-                if chance >= _ARGUMENT_BELIEF or mention.rule != BY_READER
-            )
+            if is_ruled or chance >= _ARGUMENT_BELIEF:
+                yield from (_of_argument(mention, n, kind, chance) for n, kind in enumerate(classes))
+
+
+def _clues(statement: Statement, phrased: float, answer: Answer | None, backlog: float) -> dict[str, float]:
+    understood = float(UNDERSTOOD in statement.skeleton)
+    clues = {
+        "phrased": phrased,
+        "referred": float(statement.is_referred),
+        "understood": understood,
+        "other_sense": statement.other_sense,
+        "among_many": backlog,
+    }
+    if answer:
+        clues["stated"] = max(-_MAX_LOG_ODDS, min(answer.stated, _MAX_LOG_ODDS))
+        clues |= {"distance": math.log1p(max(0, answer.distance - 1)), "cue": answer.cue}
+    else:
+        alone = {
+            "unread": 1,
+            "phrased_alone": phrased,
+            "cue_alone": statement.cue,
+            "understood_alone": understood,
+        }
+        clues |= {source: value * backlog for source, value in alone.items()} | {"passed_over": 1 - backlog}
+    return {source: round(value, 3) for source, value in clues.items() if value or source == "phrased"}
 
 
 def _of_argument(mention: Mention, number: int, kind: str, chance: float) -> Mention:

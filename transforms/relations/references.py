@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,12 +16,14 @@ from transforms.learn.meaning import Meaning
 from transforms.models.filler import fill_blanks, load_vocabulary
 from transforms.names.members import Members
 from transforms.names.profiles import key_hash
-from transforms.names.uses import NOUN, Scanner, noun_name, subject_forms
+from transforms.names.spans import QUOTED
+from transforms.names.uses import NOUN, TITLE, Scanner, noun_name, subject_forms
 from transforms.values.prose import find_values
 
 Chances = Mapping[str, float]
 
 _LEAST_CHANCE = 0.03
+_LEAST_SENSE_SHARE = 0.05
 _PER_FURTHER_WORD = 0.5
 _DESCRIBING = 0.05
 _FADING = 0.5
@@ -47,6 +49,8 @@ class Referent:
     """For a pronoun or a description, where its name stands."""
     value: str | None = None
     unit: str | None = None
+    term: tuple[str, str] | None = None
+    """A name's key and sense. `chances` are the best of any sense."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class Descriptions:
         vocabulary, classes = load_vocabulary(filler), list(focus.name_classes)
         his, her, its = (vocabulary.tokens[vocabulary.words.index(word)] for word in ("his", "her", "its"))
         prompts = [(f"This {focus.classes[name].names[0]} is known for", " good name.") for name in classes]
-        scores = {classes[number]: scores for number, scores, _ in fill_blanks(prompts, filler)}
+        scores = {classes[number]: scores for number, (scores,), _ in fill_blanks(prompts, filler)}
         nouns: dict[str, list[str]] = {}
         for word, column in np.argwhere(meaning.nearness > _DESCRIBING).tolist():
             if focus.classes[classes[column]].proper:
@@ -70,7 +74,9 @@ class Descriptions:
         return cls(frozenset(name for name, s in scores.items() if max(s[his], s[her]) > s[its]), nouns)
 
 
-def named_in(document: Document, focus: Focus, scanner: Scanner, members: Members) -> list[Referent]:
+def named_in(
+    document: Document, focus: Focus, scanner: Scanner, members: Members, people: Container[str]
+) -> list[Referent]:
     """Names and values, in order. Of overlapping readings, the likeliest is kept."""
     text, classes, found = document.text, list(focus.name_classes), []
     for sense, _, each in scanner.spans(document):
@@ -80,8 +86,9 @@ def named_in(document: Document, focus: Focus, scanner: Scanner, members: Member
             noun_name(p, s.marks) if sense == NOUN else subject.get(p, p)
             for p, s in zip(printed, spans, strict=True)
         ]
-        rows = members.find(np.array([key_hash(name_key(name)) for name in names], np.int64))
-        for span, name, row in zip(spans, names, rows.tolist(), strict=True):
+        keys = list(map(name_key, names))
+        rows = members.find(np.array(list(map(key_hash, keys)), np.int64))
+        for span, name, key, row in zip(spans, names, keys, rows.tolist(), strict=True):
             if sense != NOUN and name in subject and row >= 0 and not members.whole[row] and name not in text:
                 name = max(subject, key=lambda form: len(form) * (form != name))
             pairs = zip(classes, members.chances[row].tolist(), strict=True) if row >= 0 else ()
@@ -90,7 +97,10 @@ def named_in(document: Document, focus: Focus, scanner: Scanner, members: Member
                 for c, p in pairs
                 if p >= _LEAST_CHANCE and (sense != NOUN or not focus.classes[c].proper)
             }
-            found.append(Referent(span.start, span.end, name, chances))
+            if " " not in name and sense != NOUN and text.endswith((" a ", " an "), 0, span.start):
+                chances = {c: p for c, p in chances.items() if c not in people}  # a Brazilian singer
+            term = key, TITLE if QUOTED in span.marks else sense
+            found.append(Referent(span.start, span.end, name, chances, term=term))
     for name, section in focus.classes.items():
         for v in find_values(text, section.type) if section.type else ():
             found.append(Referent(v.start, v.end, text[v.start : v.end], {name: 1.0}, None, v.normal, v.unit))
@@ -99,13 +109,22 @@ def named_in(document: Document, focus: Focus, scanner: Scanner, members: Member
     )
 
 
+def other_sense(referent: Referent, kind: str, focus: Focus, members: Members) -> float:
+    """From 0 up: how much less likely it is of the class as printed here. Hook is no film, but "Hook" is."""
+    if referent.term is None:
+        return 0
+    (row,) = members.find(np.array([key_hash(*referent.term)]))
+    own = members.chances[row, list(focus.name_classes).index(kind)] if row >= 0 else 0
+    return -math.log(min(max(own / referent.chances[kind], _LEAST_SENSE_SHARE), 1))
+
+
 def _with_full_names(referents: Sequence[Referent], title: str) -> Iterator[Referent]:
     """ "Belk" is the Anna Belk who was named before, and "Jorvik" is Jorvik Systems."""
     longer: dict[str, Referent] = {}
     for referent in referents:
         words, best = referent.name.split(), max(referent.chances.values(), default=0)
         if (full := longer.get(referent.name)) and full.end <= referent.start:
-            yield replace(referent, name=full.name, chances=full.chances)
+            yield replace(referent, name=full.name, chances=full.chances, term=full.term)
             continue
         if len(words) > 1 and best > 0.3 and not referent.value and all(word[0].isupper() for word in words):
             longer.setdefault(words[-1], referent)
@@ -118,7 +137,7 @@ def _with_full_names(referents: Sequence[Referent], title: str) -> Iterator[Refe
 
 def _without_overlaps(referents: Iterator[Referent], length: int) -> list[Referent]:
     def merit(referent: Referent) -> float:
-        return max(referent.chances.values()) * (1 + _PER_FURTHER_WORD * referent.name.count(" "))
+        return max(referent.chances.values()) * (1 + _PER_FURTHER_WORD * min(2, referent.name.count(" ")))
 
     taken, kept = bytearray(length), dict[tuple[int, int], Referent]()
     for referent in sorted(referents, key=lambda r: (-merit(r), r.start - r.end)):
@@ -222,4 +241,4 @@ class Discourse:
 
 
 def _standing_for(named: Referent, span: tuple[int, int], chances: Chances) -> Referent:
-    return Referent(*span, named.name, chances, named.named_at or (named.start, named.end))
+    return Referent(*span, named.name, chances, named.named_at or (named.start, named.end), term=named.term)

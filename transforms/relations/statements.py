@@ -15,7 +15,7 @@ from transforms.language.sentences import sentence_around, unmarked_offset, with
 from transforms.names.members import Members
 from transforms.names.uses import Scanner
 from transforms.relations.claims import Claim, best_claim
-from transforms.relations.references import Descriptions, Discourse, Referent, named_in
+from transforms.relations.references import Descriptions, Discourse, Referent, named_in, other_sense
 
 MAX_STATEMENTS = 40
 """Of one relation in one sentence."""
@@ -47,6 +47,7 @@ class Statement:
     chance: float
     """That all arguments are of their classes."""
     is_referred: bool = False
+    other_sense: float = 0
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class StatementFinder:
     cycle: int
 
     def statements(self, document: Document, members: Members) -> Iterator[Statement]:
-        named = named_in(document, self.focus, self.scanner, members)
+        named = named_in(document, self.focus, self.scanner, members, self.descriptions.people)
         discourse, start, taken = Discourse(document, self.descriptions), 0, 0
         while named and start < len(document.text):
             end = max(sentence_around(document.text, start)[1], start + 1)
@@ -70,7 +71,7 @@ class StatementFinder:
             for name in (name for name, claims in self.claims.items() if claims and referents):
                 present = [*self._understood(name, referents, discourse, start), *referents]
                 for chance, chosen in self._choices(name, present, document.text[start:end]):
-                    yield self._statement(name, document, (start, end), present, chosen, chance)
+                    yield self._statement(name, document, (start, end), present, chosen, chance, members)
             start = end + 1
 
     def _understood(
@@ -109,6 +110,7 @@ class StatementFinder:
         referents: Sequence[Referent],
         chosen: Sequence[Referent],
         chance: float,
+        members: Members,
     ) -> Statement:
         text, first, last = document.text, min(r.start for r in chosen), max(r.end for r in chosen)
         start = (
@@ -152,6 +154,7 @@ class StatementFinder:
             skeleton += [*_TOKEN.findall(gap.lower()), f"<{kind}>", *["'s"] * owns]
             start = referent.end
         premise += text[start:end]
+        classes = self.focus.relations[name].arguments
         words = " ".join([*skeleton, *_TOKEN.findall(text[start:end].lower())])
         return Statement(
             _mention(name, document, sentence, chosen, self.cycle),
@@ -161,6 +164,12 @@ class StatementFinder:
             *best_claim(self.claims[name], near_arguments(words)),
             chance,
             any(referent.named_at for referent in chosen),
+            round(
+                sum(
+                    other_sense(r, kind, self.focus, members) for r, kind in zip(chosen, classes, strict=True)
+                ),
+                2,
+            ),
         )
 
 

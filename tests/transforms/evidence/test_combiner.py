@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemas.facts import Clue
-from schemas.mentions import Mention
+from schemas.mentions import BY_READER, Mention
 from transforms.assess.assessor import sigmoid
 from transforms.evidence.combiner import chances_of, combine, log_odds_of
 from transforms.evidence.gathering import Alias, Spellings, identities, independent
 from transforms.evidence.sources import TERM_SOURCES, WORDS
+from transforms.evidence.statements import telling
 from transforms.evidence.verdicts import corrections
 from transforms.evidence.weights import MATURITY, class_weights, load_weights
 
@@ -41,6 +43,14 @@ def test_verdicts_move_their_own_predicate_most_and_only_clear_ones_lower_it():
 def mention(sentence, document, site=""):
     start = sentence.index("Oslo")
     return Mention("id", "City", ("Oslo",), ("Oslo",), "rule", document, "", site, sentence, start, start + 4)
+
+
+def test_a_sentence_that_hardly_states_a_relation_is_evidence_only_if_none_does_better():
+    good, weak, weaker = (
+        replace(mention("Oslo", "d"), rule=BY_READER, clues={"phrased": value}) for value in (5, -9, -12)
+    )
+    assert telling([weak, good, weaker]) == [good]
+    assert telling([weaker, weak]) == [weak]
 
 
 def test_one_wording_one_document_and_one_site_are_one_witness():

@@ -12,7 +12,7 @@ from transforms.models.filler import fill_blanks, load_vocabulary
 
 def test_the_filler_knows_kinds_and_reads_a_mask_in_the_text_as_text(models):
     vocabulary = load_vocabulary(models.filler)
-    ((_, scores, _),) = fill_blanks(
+    ((_, (scores,), _),) = fill_blanks(
         [("We wrote <mask> and flew to Oslo. Several", " such as Oslo.")], models.filler
     )
     assert "cities" in [vocabulary.words[n] for n in np.argsort(-scores[vocabulary.tokens])[:3]]

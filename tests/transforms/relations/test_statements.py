@@ -7,7 +7,7 @@ from schemas.corpus import Document
 from schemas.focus import Focus
 from transforms.names.members import Members
 from transforms.names.profiles import key_hash
-from transforms.names.uses import Scanner
+from transforms.names.uses import NAME, TITLE, Scanner
 from transforms.relations.claims import Claim, templates_of
 from transforms.relations.grammar import parse, seems_hedged
 from transforms.relations.reading import next_statements
@@ -22,7 +22,7 @@ FOCUS = Focus(
         "staff": {"arguments": "Company,Count", "names": "workforce"},
     },
 )
-KNOWN = {"acme": [0.9, 0], "borel": [0.9, 0], "ida brandt": [0, 0.9]}
+KNOWN = {"acme": [0.9, 0], "borel": [0.9, 0], "ida brandt": [0, 0.9], "hook": [0.9, 0], "brandt": [0, 0.5]}
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,8 @@ def statements(models):
     claims = {name: [Claim(t, {}) for t in templates_of(FOCUS, r)] for name, r in FOCUS.relations.items()}
     descriptions = Descriptions(frozenset(["Person"]), {"company": ["Company"]})
     finder = StatementFinder(FOCUS, Scanner(models.filler), claims, descriptions, 1)
-    members = Members.of(np.array(list(map(key_hash, KNOWN))), np.array(list(KNOWN.values())), np.ones(3))
+    hashes = [*map(key_hash, KNOWN), *(key_hash(key, TITLE if key == "hook" else NAME) for key in KNOWN)]
+    members = Members.of(np.array(hashes), np.array(2 * list(KNOWN.values())), np.ones(len(hashes)))
 
     def find(text, *arguments):
         found = finder.statements(Document("", "", "", "", text), members)
@@ -91,6 +92,16 @@ def test_what_is_denied_supposed_or_planned_is_told_with_a_parse_or_without(
 ):
     found = statements(text, "Acme", "Borel")
     assert next(parse(found, models.tagger)).is_hedged == seems_hedged(found[0]) == is_hedged
+
+
+def test_a_name_that_is_a_member_only_in_quotes_is_doubted_without_them(statements):
+    quoted, bare = (statements(f"Acme bought {name}.", "Acme", "Hook")[0] for name in ('"Hook"', "Hook"))
+    assert quoted.other_sense == 0 and bare.other_sense > 2
+
+
+def test_a_word_after_an_article_is_no_person(statements):
+    assert statements("Brandt runs Acme.", "Brandt", "Acme")
+    assert not statements("She is a Brandt singer at Acme.", "Brandt", "Acme")
 
 
 def test_a_sentence_that_is_found_twice_is_read_once(statements):
