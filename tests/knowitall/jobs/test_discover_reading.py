@@ -119,11 +119,14 @@ def test_repetition_by_a_template_or_by_one_site_adds_nothing_sure(tmp_path):
         f"They flew from {city} to Paris."
         for city in ("Rome", "Oslo", "Lima", "Cairo", "Tokyo", "Quito", "Perth", "Bern")
     ]
-    once, claim = "We know towns such as Norvik well.", "We know towns such as Zorvik well."
-    texts = [*honest, once, *(f"{claim} Page {n}." for n in range(200))]
-    sites = [*(f"site{n}" for n in range(9)), *["spam"] * 200]
-    found = probabilities(discover(tmp_path, "classes: [City]", texts, sites), "City")
-    assert found["Zorvik"] == pytest.approx(found["Norvik"], abs=0.1)
+
+    def believed_after(copies):
+        texts = [*honest, *(f"We know towns such as Zorvik well. Page {n}." for n in range(copies))]
+        sites = [*(f"site{n}" for n in range(8)), *["spam"] * copies]
+        (folder := tmp_path / str(copies)).mkdir()
+        return probabilities(discover(folder, "classes: [City]", texts, sites), "City")["Zorvik"]
+
+    assert believed_after(200) == pytest.approx(believed_after(1), abs=0.05)
 
 
 def test_relations_are_found_as_people_write_them_and_only_if_they_hold(news):
