@@ -25,9 +25,11 @@ def distinct_mentions(mentions: Iterable[Mention]) -> list[Mention]:
     return sorted((kept[key] for key in sorted(kept)[:MAX_MENTIONS]), key=_precedence)
 
 
-def _precedence(mention: Mention) -> tuple[int, str, int, str, str, int, tuple[str, ...]]:
+def _precedence(mention: Mention) -> tuple[object, ...]:
+    """Two statements of one sentence can give the same name, and the order of work must not choose."""
     m = mention
-    return m.cycle, m.url, m.offset, m.rule, m.document, m.end, m.printed
+    clues = sorted((source, -value) for source, value in m.clues.items())
+    return m.cycle, m.url, m.offset, m.rule, m.document, m.end, m.printed, m.start, clues
 
 
 def to_candidate(mentions: Sequence[Mention], max_per_site: int | None = None) -> Candidate:
