@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from schemas.facts import Clue
 from schemas.mentions import BY_READER, Mention
 from transforms.assess.assessor import sigmoid
+from transforms.assess.candidates import distinct_mentions
 from transforms.evidence.combiner import chances_of, combine, log_odds_of
 from transforms.evidence.gathering import Alias, Spellings, identities, independent
 from transforms.evidence.sources import TERM_SOURCES, WORDS
@@ -51,6 +52,11 @@ def test_a_sentence_that_hardly_states_a_relation_is_evidence_only_if_none_does_
     )
     assert telling([weak, good, weaker]) == [good]
     assert telling([weaker, weak]) == [weak]
+
+
+def test_of_two_mentions_at_one_place_the_stronger_is_kept_in_any_order():
+    weak, strong = (replace(mention("Oslo", "d"), clues={"related": value}) for value in (0.5, 0.9))
+    assert distinct_mentions([weak, strong]) == distinct_mentions([strong, weak]) == [strong]
 
 
 def test_one_wording_one_document_and_one_site_are_one_witness():
