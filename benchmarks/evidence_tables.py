@@ -122,7 +122,8 @@ def _facts(run: Path, focus: Focus) -> tuple[list[dict], dict[str, dict[str, flo
     main_ids = {fact_id(f["predicate"], [alias]): f["fact_id"] for f in facts for alias in f["aliases"]}
     best: dict[str, Appraisal] = {}
     for each in _appraisals(run, focus):
-        id_ = each.fact_id if each.fact_id in values else main_ids.get(each.fact_id, each.fact_id)
+        id_ = fact_id(each.predicate, [normal_name(each.name)])
+        id_ = id_ if id_ in values else main_ids.get(id_, id_)
         if id_ not in best or each.chance > best[id_].chance:
             best[id_] = each
     for id_, each in best.items():

@@ -32,7 +32,7 @@ FEW, MANY, RELATION = "class", "class with many examples", "relation"
 IS_GATE = np.array([source in boundaries.WORDS for source in SOURCES])
 OWN_FOR_MANY = """prior rule support pmi called listed contexts precedent obscure frequent whole confirmed
     wordings set_off related in_a_name in_a_member attribute ordinary_word cut two_names joins_names
-    joined_by_of continued numbered""".split()  # noqa: SIM905
+    joined_by_of continued numbered of_members""".split()  # noqa: SIM905
 NONE_FOR_MANY = ["answer", "likeness", "unsampled", "contexts_alone"]
 """A class with many examples has its own weights for the first, none for these, and shares the rest."""
 ONLY_FOR_MANY = ["obscure", "frequent", "confirmed"]

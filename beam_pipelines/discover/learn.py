@@ -14,14 +14,14 @@ from schemas.manifest import LEARNED_RULES
 from schemas.mentions import Appraisal
 from transforms.language.words import normal_name
 from transforms.learn import appraisal
-from transforms.learn.beam import AppraiseTerms, DrawTerms, Keep, NameReader, ReadNames
+from transforms.learn.beam import AppraiseTerms, DrawTerms, NameReader, ReadNames
 from transforms.learn.meaning import Meaning, meaning_of
 from transforms.learn.reader import Reading
 from transforms.learn.rules import class_rules
 from transforms.learn.sample import Drawn
 from transforms.names.beam import ProfileBlock
 from transforms.storage import files
-from transforms.storage.beam import Spread, Start, WriteDataset, WriteRejects
+from transforms.storage.beam import Keep, Spread, Start, WriteDataset, WriteRejects
 from transforms.storage.dataset import Dataset
 from transforms.storage.summary import Summarise, Summary, WriteSummary
 

@@ -22,7 +22,7 @@ from transforms.relations.reading import key_of
 from transforms.relations.references import Descriptions
 from transforms.relations.statements import Statement, StatementFinder, from_rule
 from transforms.relations.values import unrelated_values, value_mentions
-from transforms.storage.beam import Spread, WriteDataset, WriteRejects
+from transforms.storage.beam import Keep, Spread, WriteDataset, WriteRejects
 from transforms.storage.dataset import Dataset
 from transforms.storage.summary import Summarise, Summary, WriteSummary
 
@@ -57,7 +57,7 @@ def relate(job: Job, state: RunState, appraised: StepOutput) -> StepOutput:
         found = pipeline | Spread(portions) | beam.FlatMap(_statements, finder, AsSingleton(members))
         ruled = pipeline | job.read(state.mentions, Mention) | beam.FlatMap(_ruled, claims, cycle)
         statements = found, ruled
-        pool = statements | DrawPool(claims)
+        pool = statements | DrawPool(claims) | Keep(Dataset(step.scratch("pool"), Statement))
         answers, rejects = pool | ReadStatements(reader)
         _ = rejects | WriteRejects(step.folder)
         _ = answers | Summarise(_count) | WriteSummary(step.folder)

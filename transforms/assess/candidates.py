@@ -19,7 +19,7 @@ def distinct_mentions(mentions: Iterable[Mention]) -> list[Mention]:
     kept: dict[int, Mention] = {}
     for mention in mentions:
         key = hash64(mention.sentence, mention.rule)
-        kept[key] = min(kept.get(key, mention), mention, key=_precedence)
+        kept[key] = min(kept[key], mention, key=_precedence) if key in kept else mention
         if len(kept) > 2 * MAX_MENTIONS:
             kept = dict(sorted(kept.items())[:MAX_MENTIONS])
     return sorted((kept[key] for key in sorted(kept)[:MAX_MENTIONS]), key=_precedence)
@@ -28,7 +28,7 @@ def distinct_mentions(mentions: Iterable[Mention]) -> list[Mention]:
 def _precedence(mention: Mention) -> tuple[object, ...]:
     """Two statements of one sentence can give the same name, and the order of work must not choose."""
     m = mention
-    clues = sorted((source, -value) for source, value in m.clues.items())
+    clues = sorted((source, -value) for source, value in m.clues.items()) if m.clues else []
     return m.cycle, m.url, m.offset, m.rule, m.document, m.end, m.printed, m.start, clues
 
 

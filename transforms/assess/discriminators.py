@@ -47,13 +47,17 @@ def generate(focus: Focus, predicate: str, rules: Iterable[Rule]) -> list[str]:
 
 
 def fill(discriminator: str, names: Sequence[str]) -> str:
-    return _template(discriminator).format(*names, *PLACEHOLDERS[len(names) :])
+    return template_of(discriminator).format(*names, *PLACEHOLDERS[len(names) :])
 
 
 @lru_cache(maxsize=10_000)
-def _template(discriminator: str) -> str:
-    literal = discriminator.replace("{", "{{").replace("}", "}}")
-    return _PLACEHOLDER.sub(lambda match: f"{{{PLACEHOLDERS.index(match[0])}}}", literal)
+def template_of(phrase: str) -> str:
+    """For str.format, with {0} in place of X, {1} of Y and {2} of Z."""
+    return _PLACEHOLDER.sub(lambda match: f"{{{PLACEHOLDERS.index(match[0])}}}", escaped(phrase))
+
+
+def escaped(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
 
 
 def request_for(fact_id: str, names: Sequence[str], discriminators: Sequence[str]) -> CountRequest:

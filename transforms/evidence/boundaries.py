@@ -10,7 +10,7 @@ from transforms.names.profiles import PART, TAIL, WHOLE, found_by_rules
 CONFIRMED = 5.5
 """Past this many independent documents, more say nothing new."""
 
-_OF_OTHERS = ("whole", "in_a_name", "in_a_member", "of_a_member", "tail_is_member", "confirmed")
+_OF_OTHERS = ("whole", "in_a_name", "in_a_member", "of_a_member", "tail_is_member", "of_members", "confirmed")
 WORDS = dict.fromkeys((*SIGNS, *_OF_OTHERS), ("boundaries", "it may not be a whole name"))
 
 
@@ -35,5 +35,7 @@ def measure(view: TermView) -> Measures:
         "in_a_name": largest(wholes, whole) * (1 - is_noun),
         "in_a_member": largest(wholes, members.chances * np.sqrt(whole)),
         "of_a_member": largest(parts, members.chances * whole**2) * is_noun,
+        # "France and Italy" is two countries.
+        "of_members": (parts @ members.chances / 2) ** 2 * signs["two_names"],
         "tail_is_member": largest(tails, members.chances) * is_noun,
     }

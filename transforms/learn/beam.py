@@ -23,7 +23,7 @@ from transforms.models.server import ChatServer
 from transforms.names.beam import ProfileBlock
 from transforms.names.members import Members
 from transforms.names.profiles import Profiles, key_hash
-from transforms.storage.beam import Composite, Outcome, SplitRejects, WriteDataset
+from transforms.storage.beam import Composite, Outcome, SplitRejects
 from transforms.storage.dataset import Dataset
 
 T = TypeVar("T")
@@ -65,20 +65,6 @@ class DrawTerms(beam.PTransform):
         return partitions | "Draw" >> beam.FlatMap(
             lambda n, best: (draw(p, judged, best, embedder) for p in _read_all(stored, n)), AsSingleton(best)
         )
-
-
-class Keep(beam.PTransform):
-    """Records to the dataset, of one partition, that then has them.
-
-    Each step that needs them all reads them from there. The direct runner would hold a copy for each.
-    """
-
-    def __init__(self, dataset: Dataset[Any]) -> None:
-        super().__init__()
-        self._dataset = dataset
-
-    def expand(self, records: beam.PCollection) -> beam.PCollection:
-        return records | WriteDataset(self._dataset) | beam.Map(lambda _, dataset: dataset, self._dataset)
 
 
 @dataclass(frozen=True)

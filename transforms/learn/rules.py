@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 
 from schemas.focus import Focus
 from transforms.language.words import FUNCTION_WORDS
 from transforms.learn.appraisal import Lesson
-from transforms.learn.sample import Drawn, Sample
-from transforms.relations.reading import Answers, key_of, truth
+from transforms.learn.sample import Drawn
+from transforms.names.profiles import Profiles
+from transforms.relations.reading import Answers, key_of, ranked, truth
 from transforms.relations.statements import Statement
 from transforms.rules.instantiate import context_rule
 
@@ -23,7 +24,8 @@ _BETWEEN = re.compile(r"<([01])>((?: [a-z]+){1,6}) <[01]>")
 
 
 def class_rules(drawn: Iterable[Drawn], lesson: Lesson, focus: Focus) -> str:
-    contexts = [term.phrases for term in Sample.of(drawn).profiles.terms]
+    phrases = {term[:2]: term.phrases for each in drawn for term in Profiles.from_bytes(each.sample).terms}
+    contexts = [phrases[term] for term in lesson.rows]
     return "".join(
         _rules(
             focus,
@@ -34,10 +36,10 @@ def class_rules(drawn: Iterable[Drawn], lesson: Lesson, focus: Focus) -> str:
     )
 
 
-def relation_rules(pool: Mapping[str, Sequence[Statement]], answers: Answers, focus: Focus) -> str:
+def relation_rules(pool: Iterable[Statement], answers: Answers, focus: Focus) -> str:
     believed = {
         name: [(s.skeleton, truth(answer)) for s in statements if (answer := answers.get(key_of(s)))]
-        for name, statements in pool.items()
+        for name, statements in ranked(pool).items()
     }
     return "".join(
         _rules(

@@ -20,7 +20,7 @@ from transforms.names.profiles import BESIDE, Profiles
 
 _RIDGE = 1.5
 _CHUNK_ROWS = 1_000
-_CLEAR_MEMBERS = 30
+_CLEAR_MEMBERS = 15
 _LEAST_CLEAR_CHANCE = 0.15
 """A class whose best terms get less than this of the reader's answer may have no members here."""
 _OWN_SHARE = 0.2
@@ -28,6 +28,7 @@ _READINGS_FOR_HALF_TRUST = 150
 _LIST_SHARE = 0.5
 _MEMBER = 0.45
 _CLEAR = 0.55
+_MOST_BACKGROUND = 0.3
 
 
 @dataclass(frozen=True)
@@ -48,17 +49,25 @@ def opinion_of(
     if not readings:
         return Opinion(*np.zeros((2, len(sample.vectors), meaning.vectors.shape[1]), np.float32))
     answers, words = _answers(readings, meaning)
+    # Answers are scaled to a class's clearest members, unless even those are hardly ever called that.
+    best = _best(answers, len(rows)) + 1e-6
+    presence = np.minimum(1, best / _LEAST_CLEAR_CHANCE)
     smoother = _Smoother(sample, rows, readings)
     own = _OWN_SHARE + (1 - _OWN_SHARE) * _READINGS_FOR_HALF_TRUST / (_READINGS_FOR_HALF_TRUST + len(rows))
-    answer = smoother.spread(np.sqrt(answers), own)
+    answer = smoother.spread(np.cbrt((answers / best).clip(0, 1)), own)
     answer += _LIST_SHARE * beside(sample.profiles, answer - answer[rows].mean(0))
-    answer /= np.maximum(_best(answer, len(rows)), _CLEAR)
+    # The reader calls anything a product now and then. In a short text, though, most names may be members.
+    answer -= np.median(answer, 0).clip(0, _MOST_BACKGROUND) * (1 - own) / (1 - _OWN_SHARE)
+    answer *= presence / np.maximum(_best(answer, len(rows)), _CLEAR)
     lead = answer - answer.max(1, keepdims=True)
     members = special.expit(8 * (answer - _MEMBER) + 10 * lead * _rivalry(answer[rows])[answer.argmax(1)])
     for row, term in enumerate(sample.profiles.terms if verdicts else ()):
         members[row] = [verdicts.get((term.key, n), chance) for n, chance in enumerate(members[row])]
-    likeness = smoother.spread(members[rows], own - _OWN_SHARE, words.sqrt())
-    return Opinion(*(array.round(3).astype(np.float32) for array in (answer, likeness.clip(0, 1))))
+    likeness = smoother.spread(members[rows], own - _OWN_SHARE, words.sqrt()).clip(0, 1)
+    # A class such as "task" has members of many kinds, none of which is much like the rest.
+    whole = special.expit(wholeness(sample.profiles))[:, None]
+    likeness /= np.maximum(_best(likeness * whole, len(rows)), _MEMBER) ** presence
+    return Opinion(*(array.round(3).astype(np.float32) for array in (answer, likeness.clip(max=1))))
 
 
 def _rivalry(answer: Floats) -> Floats:
@@ -82,15 +91,13 @@ def _best(values: Floats, readings: int) -> Floats:
 
 
 def _answers(readings: Sequence[Reading], meaning: Meaning) -> tuple[Floats, sparse.csr_array]:
-    """Each reading's answer for each class, from 0 to 1, and its chances as a matrix."""
+    """Each reading's chance for each class, and its chances for all its options."""
     starts = np.cumsum([0, *(len(reading.options) for reading in readings)])
     arrays = (np.concatenate([getattr(r, field) for r in readings]) for field in ("chances", "options"))
     chances = sparse.csr_array((*arrays, starts), (len(readings), len(meaning.nearness)), np.float32)
-    if not readings[0].vector:
-        return chances[:, : meaning.nearness.shape[1]].toarray(), chances
-
-    mass = chances @ meaning.nearness
-    return (mass / np.maximum(_best(mass, len(readings)), _LEAST_CLEAR_CHANCE)).clip(0, 1), chances
+    if readings[0].vector:
+        return chances @ meaning.nearness, chances
+    return chances[:, : meaning.nearness.shape[1]].toarray(), chances
 
 
 class _Smoother:

@@ -4,7 +4,7 @@ Each token's activations are scaled on their own. An answer then does not depend
 and the outliers of one token do not drown the others.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,8 +34,8 @@ class Architecture:
 def filler_graph(architecture: Architecture, weights: Weights) -> bytes:
     """Gives the scores of all words at `blanks`, and every token's vector in its context."""
     graph = _Graph(architecture, weights)
-    layers = graph.layers()
-    blanks = graph.add("Gelu", graph.linear(graph.add("GatherND", layers[-1], "blanks"), "lm_head.dense"))
+    layers = graph.layers(lambda vectors: graph.add("GatherND", vectors, "blanks"))
+    blanks = graph.add("Gelu", graph.linear(layers[-1], "lm_head.dense"))
     words = weights["embeddings.word_embeddings.weight"], weights["lm_head.bias"]
     scores = graph.multiply(graph.normalise(blanks, "lm_head.layer_norm"), *words)
     return graph.serialised(["ids", "blanks"], [scores, layers[_CONTEXT_LAYER - 1]])
@@ -49,7 +49,7 @@ def embedder_graph(architecture: Architecture, weights: Weights) -> bytes:
 def checker_graph(architecture: Architecture, weights: Weights) -> bytes:
     """Gives the scores of contradiction, entailment and neither."""
     graph = _Graph(architecture, weights)
-    first = graph.add("Gather", graph.layers()[-1], np.int64(0), axis=1)
+    first = graph.layers(lambda vectors: graph.add("Gather", vectors, np.int64(0), axis=1))[-1]
     scores = graph.linear(graph.add("Gelu", graph.linear(first, "pooler.dense")), "classifier")
     return graph.serialised(["ids"], [scores])
 
@@ -94,14 +94,16 @@ class _Graph:
         epsilon = self._architecture.layer_norm_eps
         return self.add("LayerNormalization", vectors, *self._layer(name), epsilon=epsilon)
 
-    def layers(self) -> list[str]:
+    def layers(self, wanted: Callable[[str], str] = str) -> list[str]:
+        """The last is worked out only for the tokens that `wanted` picks."""
         length = self.add("Gather", self.add("Shape", "ids"), np.int64(1))
         positions = self.add("Range", np.int64(0), length, np.int64(1))
         outputs = [self._embed(positions)]
         for number in range(self._architecture.num_hidden_layers):
             layer = f"encoder.layer.{number}"
             attended = self._attend(outputs[-1], f"{layer}.attention.self", positions)
-            mixed = self._join(outputs[-1], attended, f"{layer}.attention.output")
+            pick = wanted if number + 1 == self._architecture.num_hidden_layers else str
+            mixed = self._join(pick(outputs[-1]), pick(attended), f"{layer}.attention.output")
             widened = self.add("Gelu", self.linear(mixed, f"{layer}.intermediate.dense"))
             outputs.append(self._join(mixed, widened, f"{layer}.output"))
         return outputs[1:]

@@ -40,6 +40,8 @@ _GRADABLE_BLANKS = (
     "The problem became more _.",
     "a very _ case of it",
 )
+# Both must agree. The first takes brands for bands, and the second regions for countries.
+_BROADER_BLANKS = "{} and other _,", "A list of {} and other _ in"
 _VERB_LEAD = 1.0
 _LEAST_GRADABLE = -10.5
 """Both are natural logarithms."""
@@ -54,17 +56,21 @@ def write_word_lists(folder: Path, embedder: str) -> None:
     as_noun, as_verb, as_gradable = (
         _log_chances(blanks, folder) for blanks in (_NOUN_BLANKS, _VERB_BLANKS, _GRADABLE_BLANKS)
     )
+    verbs = {word for word in words if as_verb[tokens[word]] > as_noun[tokens[word]] + _VERB_LEAD}
     vocabulary = {
         "words": words,
         "tokens": [tokens[word] for word in words],
         "capitalised_tokens": [number for word, number in tokens.items() if not word.islower()],
         "ordinary": [w for w in lower if tokens[w] < _ORDINARY_LEAD * tokens.get(w.capitalize(), 10**6)],
-        "verbs": [w for w in words if as_verb[tokens[w]] > as_noun[tokens[w]] + _VERB_LEAD],
+        "verbs": sorted(verbs),
         "gradable": [w for w in words if as_gradable[tokens[w]] > _LEAST_GRADABLE],
     }
     (folder / VOCABULARY).write_text(json.dumps(vocabulary))
     np.save(folder / WORD_VECTORS, embed(words, embedder).astype(np.float16))
-    _write_broader_words(folder, words, [tokens[word] for word in words])
+    plurals = [n for n, word in enumerate(words) if singular(word) != word and word not in verbs]
+    numbers = [tokens[word] for word in words]
+    one, other = (_broader_words(blank, plurals, folder, words, numbers) for blank in _BROADER_BLANKS)
+    sparse.save_npz(folder / BROADER_WORDS, one.minimum(other))
     load_encoder.cache_clear()  # This folder is about to be renamed.
 
 
@@ -76,11 +82,13 @@ def _log_chances(blanks: tuple[str, ...], folder: Path) -> Floats:
     return logarithms
 
 
-def _write_broader_words(folder: Path, words: list[str], tokens: list[int]) -> None:
-    plurals = [number for number, word in enumerate(words) if singular(word) != word]
+def _broader_words(
+    blank: str, plurals: list[int], folder: Path, words: list[str], tokens: list[int]
+) -> sparse.csr_array:
     broader = sparse.lil_array((len(words), len(words)), dtype=np.float32)
-    for number, (scores,), _ in fill_blanks([(f"{words[n]} and other", ",") for n in plurals], str(folder)):
+    prompts = [blank.format(words[number]).split(" _") for number in plurals]
+    for number, (scores,), _ in fill_blanks(prompts, str(folder)):
         chances = special.softmax(scores[tokens])
         likeliest = np.argsort(-chances)[:_BROADER_WORDS_KEPT]
         broader[plurals[number], likeliest] = chances[likeliest]
-    sparse.save_npz(folder / BROADER_WORDS, broader.tocsr())
+    return broader.tocsr()

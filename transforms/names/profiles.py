@@ -141,8 +141,8 @@ class Profiler:
         self, senses: list[tuple[list[Use], int]]
     ) -> Iterator[tuple[list[Use], int, list[Use]]]:
         """Takes one key's senses. Gives each with its documents and the uses at which rules found it."""
-        ruled = next((uses for uses, _ in senses if uses[0].sense == RULE), [])
-        senses = [sense for sense in senses if sense[0] is not ruled]
+        ruled = [use for uses, _ in senses if uses[0].sense.startswith(RULE) for use in uses]
+        senses = [sense for sense in senses if not sense[0][0].sense.startswith(RULE)]
         if ruled and not senses:
             guessed = NAME if ruled[0].name[0].isupper() else NOUN
             senses = [

@@ -129,7 +129,8 @@ def rule_line(mention: Mention, vouches: bool) -> str:
         m.predicate,
         m.site,
     )
-    return _line(name_key(normal_name(name)), RULE, m.document, *fields)
+    # Each class has a sample of its own, or "countries such as X" would crowd out one "cities such as X".
+    return _line(name_key(normal_name(name)), f"{RULE} {m.predicate}", m.document, *fields)
 
 
 def _line(*fields: str) -> str:

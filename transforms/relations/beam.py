@@ -1,8 +1,8 @@
 """Finding and reading statements of relations, as PTransforms."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 
 import apache_beam as beam
 from apache_beam.metrics import Metrics
@@ -23,8 +23,6 @@ from transforms.storage.dataset import Dataset
 from transforms.storage.grouping import register_records
 from transforms.storage.summary import Summarise, Summary
 
-Pool = Mapping[str, Sequence[Statement]]
-
 register_records(Statement)
 
 _BATCH = 5_000
@@ -41,31 +39,24 @@ class StatementReader:
 
 
 class DrawPool(Composite):
-    """Collections of Statements to one Pool."""
+    """Collections of Statements to those that the reader's are chosen from."""
 
     def __init__(self, claims: Mapping[str, Sequence[Claim]]) -> None:
         super().__init__()
         self._sizes = {name: reading.POOL_STATEMENTS // len(claims) for name in claims if claims[name]}
 
     def expand(self, statements: tuple[beam.PCollection, ...]) -> beam.PCollection:
-        return (
-            statements | Summarise(_offer, self._sizes) | "Lists" >> beam.Map(lambda summary: summary.lists)
-        )
+        best = statements | Summarise(_offer, self._sizes)
+        return best | "Each" >> beam.FlatMap(lambda summary: chain.from_iterable(summary.lists.values()))
 
 
 def _offer(summary: Summary, statement: Statement, sizes: Mapping[str, int]) -> None:
     if size := sizes.get(statement.mention.predicate):
-        rank = (
-            -reading.priority(statement),
-            reading.key_of(statement),
-            statement.mention.url,
-            statement.skeleton,
-        )
-        summary.offer(statement.mention.predicate, size, rank, statement)
+        summary.offer(statement.mention.predicate, size, reading.rank(statement), statement)
 
 
 class ReadStatements(Composite):
-    """A Pool to pairs of a key and an Answer. Each round reads what the earlier ones made promising."""
+    """The pool's one dataset to pairs of a key and an Answer. A round reads what the last made promising."""
 
     def __init__(self, reader: StatementReader) -> None:
         super().__init__()
@@ -119,8 +110,8 @@ class WeighStatements(beam.PTransform):
         )
 
 
-def _learn(pool: Pool, answers: Answers) -> dict[str, Phrasings]:
-    return {name: Phrasings.learn(statements, answers) for name, statements in pool.items()}
+def _learn(pool: Iterable[Statement], answers: Answers) -> dict[str, Phrasings]:
+    return {name: Phrasings.learn(statements, answers) for name, statements in reading.ranked(pool).items()}
 
 
 def _weigh(

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from string import Formatter
 
 import numpy as np
 
-from schemas.focus import PLACEHOLDERS, Focus, RelationFocus
+from schemas.focus import Focus, RelationFocus
+from transforms.assess.discriminators import escaped, template_of
 from transforms.language.words import FUNCTION_WORDS
 from transforms.models.encoder import embed
 from transforms.models.filler import load_vocabulary, load_word_vectors
@@ -14,7 +16,6 @@ from transforms.models.hub import Models
 
 WORD = re.compile(r"[^\W_]+")
 
-_PLACEHOLDER = re.compile(rf"\b[{PLACEHOLDERS}]\b")
 _PREPOSITIONS = {"date": "in", "price": "for", "number": "with", None: "with"}
 _LEAST_CUE = 0.45
 
@@ -33,9 +34,9 @@ class Claim:
 def templates_of(focus: Focus, relation: RelationFocus) -> Iterator[str]:
     kinds = [focus.classes[name].type for name in relation.arguments]
     further = "".join(f" {_PREPOSITIONS[kind]} {{{n}}}" for n, kind in enumerate(kinds) if n > 1)
-    yield from (f"{{0}} {_escaped(phrase)} {{1}}{further}." for phrase in relation.phrases)
-    yield from (f"{{1}} {_escaped(phrase)} {{0}}{further}." for phrase in relation.inverse_phrases)
-    for name in map(_escaped, relation.names):
+    yield from (f"{{0}} {escaped(phrase)} {{1}}{further}." for phrase in relation.phrases)
+    yield from (f"{{1}} {escaped(phrase)} {{0}}{further}." for phrase in relation.inverse_phrases)
+    for name in map(escaped, relation.names):
         # Oslo is the capital of Norway, but Oslo is not the population of 700,000.
         yield (
             f"The {name} of {{0}} is {{1}}{further}."
@@ -43,14 +44,9 @@ def templates_of(focus: Focus, relation: RelationFocus) -> Iterator[str]:
             else f"{{0}} is the {name} of {{1}}{further}."
         )
     for text in filter(None, (*relation.contexts, relation.description)):
-        if set(_PLACEHOLDER.findall(text)) == set(PLACEHOLDERS[: len(kinds)]) and len(kinds) <= len(
-            PLACEHOLDERS
-        ):
-            yield _PLACEHOLDER.sub(lambda letter: f"{{{PLACEHOLDERS.index(letter[0])}}}", _escaped(text))
-
-
-def _escaped(text: str) -> str:
-    return text.replace("{", "{{").replace("}", "}}")
+        slots = {slot for _, slot, _, _ in Formatter().parse(template_of(text)) if slot}
+        if slots == set(map(str, range(len(kinds)))):
+            yield template_of(text)
 
 
 def claims_of(focus: Focus, models: Models) -> dict[str, list[Claim]]:

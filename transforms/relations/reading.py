@@ -68,6 +68,18 @@ def priority(statement: Statement) -> float:
     )
 
 
+def rank(statement: Statement) -> tuple[object, ...]:
+    return -priority(statement), key_of(statement), statement.mention.url, statement.skeleton
+
+
+def ranked(pool: Iterable[Statement]) -> dict[str, list[Statement]]:
+    """By relation, from the highest priority down."""
+    relations: dict[str, list[Statement]] = {}
+    for statement in sorted(pool, key=lambda each: (each.mention.predicate, rank(each))):
+        relations.setdefault(statement.mention.predicate, []).append(statement)
+    return relations
+
+
 def read(
     statements: Sequence[Statement],
     claims: Mapping[str, Sequence[Claim]],
@@ -174,10 +186,10 @@ def _rows(statements: Sequence[Statement]) -> tuple[sparse.csr_array, Integers]:
     return hashed(list(map(phrasing, statements))).minimum(1), np.array(hashes, np.int64)
 
 
-def next_statements(pool: Mapping[str, Sequence[Statement]], answers: Answers, count: int) -> list[Statement]:
-    """Each relation takes in turn its most promising unread statement. `pool` is ranked by priority."""
-    ranked = []
-    for statements in pool.values():
+def next_statements(pool: Iterable[Statement], answers: Answers, count: int) -> list[Statement]:
+    """Each relation takes in turn its most promising unread statement."""
+    turns = []
+    for statements in ranked(pool).values():
         # A rule and the finder may give one sentence. Of two answers for one key, either could win.
         distinct: dict[int, Statement] = {}
         for statement in statements:
@@ -193,8 +205,8 @@ def next_statements(pool: Mapping[str, Sequence[Statement]], answers: Answers, c
                 priority(s) / 4 + math.log(s.chance) / 2 - (s.mention.fact_id in believed) for s in unread
             ]
             unread = [unread[number] for number in np.argsort(-merits, kind="stable")]
-        ranked += list(enumerate(unread[:count]))
-    return [statement for _, statement in sorted(ranked, key=lambda entry: entry[0])[:count]]
+        turns += list(enumerate(unread[:count]))
+    return [statement for _, statement in sorted(turns, key=lambda entry: entry[0])[:count]]
 
 
 def weighed(

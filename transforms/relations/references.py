@@ -241,4 +241,5 @@ class Discourse:
 
 
 def _standing_for(named: Referent, span: tuple[int, int], chances: Chances) -> Referent:
-    return Referent(*span, named.name, chances, named.named_at or (named.start, named.end), term=named.term)
+    named_at = named.named_at or (named.start, named.end)
+    return replace(named, start=span[0], end=span[1], chances=chances, named_at=named_at)

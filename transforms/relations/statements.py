@@ -80,7 +80,9 @@ class StatementFinder:
         """What the document is about may be an argument of a sentence that has only the other."""
         classes = self.focus.relations[name].arguments
         lacking = [kind for kind in classes if all(r.chances.get(kind, 0) < _PRESENT for r in referents)]
-        understood = discourse.understood(lacking[0], start) if len(lacking) == 1 else None
+        # A document is not about a date, though its opening may date all the events that it tells of.
+        may_lack = len(lacking) == 1 and (len(classes) > 2 or not self.focus.classes[lacking[0]].type)
+        understood = discourse.understood(lacking[0], start) if may_lack else None
         return [understood] if understood and all(r.name != understood.name for r in referents) else []
 
     def _choices(

@@ -159,6 +159,20 @@ def _commit(group: tuple[int, Iterable[Segment | None]], dataset: Any) -> int:
     return partition
 
 
+class Keep(beam.PTransform):
+    """Records to the dataset, of one partition, that then has them.
+
+    Each step that needs them all reads them from there. The direct runner would hold a copy for each.
+    """
+
+    def __init__(self, dataset: Dataset[Any]) -> None:
+        super().__init__()
+        self._dataset = dataset
+
+    def expand(self, records: beam.PCollection) -> beam.PCollection:
+        return records | WriteDataset(self._dataset) | beam.Map(lambda _, dataset: dataset, self._dataset)
+
+
 class WhenAllWritten(beam.PTransform):
     """Takes the outputs of several WriteDatasets, and gives each partition's number once."""
 

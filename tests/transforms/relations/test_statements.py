@@ -106,7 +106,7 @@ def test_a_word_after_an_article_is_no_person(statements):
 
 def test_a_sentence_that_is_found_twice_is_read_once(statements):
     (found,) = statements("Acme bought Borel.", "Acme", "Borel")
-    assert next_statements({"bought": [found, replace(found, spans=(0, 1, 2, 3))]}, {}, 5) == [found]
+    assert next_statements([found, replace(found, spans=(0, 1, 2, 3))], {}, 5) == [found]
 
 
 def test_a_name_at_the_cut_of_an_endless_sentence_is_kept_whole(statements):
