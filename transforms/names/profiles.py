@@ -15,7 +15,7 @@ from scipy import sparse
 
 from schemas.identity import hash64, name_key
 from transforms.assess.candidates import commonest
-from transforms.language.words import normal_name
+from transforms.language.words import normal_name, singular
 from transforms.models.encoder import Floats, Integers
 from transforms.models.filler import load_vocabulary
 from transforms.names.boundaries import SIGNS, parts_of, signs_of, stands_free, wholes_of
@@ -131,7 +131,7 @@ def hashed(rows: Sequence[Sequence[str]]) -> sparse.csr_array:
 @dataclass(frozen=True)
 class Profiler:
     filler: str
-    class_words: Mapping[str, Sequence[str]]
+    class_words: Mapping[str, list[str]]
     """The classes that a word is the name of."""
     keeps_rare: bool
     """Whether a term that is used once gets a profile. Two thirds of a large corpus's are."""
@@ -223,7 +223,8 @@ class Profiler:
         if use.sense == NOUN:
             return ()
         before, after = left[-1] if left else "", right[0] if right and left[-1:] == ("the",) else ""
-        return self.class_words.get(before) or self.class_words.get(after, ())
+        # "The NATO countries" does not say that NATO is one.
+        return self.class_words.get(before) or self.class_words.get(after, []) * (singular(after) == after)
 
 
 def _name(use: Use) -> str:

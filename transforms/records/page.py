@@ -30,6 +30,7 @@ SEPARATORS = frozenset(":：,;|-–—·•*/>»›" + ANCHOR)
 _TOKEN = re.compile(r"([^\W\d_]+(?:[\u0300-\u036f]+[^\W\d_]*)*|\d+|\S)")
 _INVISIBLE = re.compile("[\xad\u200b-\u200f\u202a-\u202e\ufeff\ufffc\0]")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+_FOR_SCREEN_READERS = re.compile(r"(?i)sr-only|screen-?reader|visually-?hidden|off-?screen")
 _SKIPPED = frozenset((*UNSEEN, "-comment"))
 
 Span = tuple[int, int]
@@ -189,7 +190,7 @@ def _walk(page: TokenPage, body: LexborNode | None) -> tuple[list[int], list[int
     run_starts: list[int] = []
     run_owners: list[int] = []
     size, gap, current, preformatted, link_end = 0, "", -1, 0, -1
-    node, depth = body, 0
+    node, depth, has_twins = body, 0, "aria-hidden" in page.source
     while node is not None or current >= 0:
         if node is None:
             tag, lasts[current] = tags[current], size
@@ -235,7 +236,7 @@ def _walk(page: TokenPage, body: LexborNode | None) -> tuple[list[int], list[int
             if preformatted and raw.rstrip(" \t").endswith("\n"):
                 gap = "\n"
             node = node.next
-        elif tag in _SKIPPED:
+        elif tag in _SKIPPED or (tag == "span" and has_twins and _repeats_last_text(node, page, run_owners)):
             node = node.next
         else:
             if tag in BLOCKS:
@@ -252,6 +253,15 @@ def _walk(page: TokenPage, body: LexborNode | None) -> tuple[list[int], list[int
             node = node.first_child
     page.text = "".join(pieces)
     return run_starts, run_owners
+
+
+def _repeats_last_text(node: LexborNode, page: TokenPage, run_owners: list[int]) -> bool:
+    """Pages print a thing twice: "minutes" for screen readers, and then "mins" for the eye alone."""
+    if not run_owners or node.attrs.get("aria-hidden") != "true":
+        return False
+    last = run_owners[-1]
+    is_beside = node.parent and node.parent.mem_id in [page.nodes[e].mem_id for e in page.ancestors(last, 3)]
+    return bool(is_beside and _FOR_SCREEN_READERS.search(page.nodes[last].attrs.get("class") or ""))
 
 
 def _in_mailto(page: TokenPage, element: int) -> bool:

@@ -66,6 +66,22 @@ def json_ld(data):
         ("usage", "<p>Usage: lamp on|off", {"usage": "lamp on|off"}),
         ("order_number", "<p>Order # 418295<p>Free delivery", {"order_number": "418295"}),
         ("rating:number", "<p>460 reviews", {}),
+        ("rating:number", "<p>128 ratings<p>1 rating", {}),
+        ("weight", "<p>Weight: 2 kg (<a href=/s>View shipping rates</a>)", {"weight": "2 kg"}),
+        ("weight", "<p>Mass Market Paperback", {}),
+        (
+            "edition,isbn",
+            "<div>About this edition:</div><div><b>ISBN:</b> 0312605390</div>",
+            {"isbn": "0312605390"},
+        ),
+        ("portions", "<p><b>Portions</b> <i>6</i> <i>portions</i><p>Video", {"portions": "6 portions"}),
+        ("cuisine", '<p><a href="#card" class="recipe">Jump to recipe</a>', {}),
+        (
+            "duration",
+            '<p>Duration: <span>30<span class="sr-only"> minutes</span></span> '
+            '<span aria-hidden="true">mins</span>',
+            {"duration": "30 minutes"},
+        ),
         (
             "enrollment:number,tuition:price",
             "<p>Tuition: $43,900<p>Students: 2,206",

@@ -47,11 +47,14 @@ def find_cards(view: PageView, values: Iterable[Sequence[Span]]) -> list[list[in
 
 def _are_details(view: PageView, elements: set[int]) -> bool:
     """Whether each opens with a label of its own, as the rows about one record do."""
-    page, labels = view.page, _label_tokens(view)
+    page, is_linked = view.page, view.layout.around("a[href]")
     openings = [run for e in elements for run in runs_within(view, page.firsts[e], page.lasts[e])[:1]]
-    is_linked = view.layout.around("a[href]")
-    are_labels = all(start in labels and not is_linked[start] for start, _ in openings)
-    return are_labels and len({page.printed(*run) for run in openings}) == len(openings)
+    # Finding the page's labels takes longest, so it comes last.
+    return (
+        not any(is_linked[start] for start, _ in openings)
+        and len({page.printed(*run) for run in openings}) == len(openings)
+        and all(start in _label_tokens(view) for start, _ in openings)
+    )
 
 
 def _is_card(view: PageView, element: int, covered: set[int], alike: set[int]) -> bool:

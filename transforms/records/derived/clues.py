@@ -40,6 +40,10 @@ class Clue(Enum):
     MOST_LIKE = "the page's text that is most like its name", 3.4
     LIKE_KIND = "the kind of name that it asks for", 2.8
     FIGURES = "mostly figures, where a name is asked for", -3.0
+    NO_FIGURES = "no figures, where a measure is asked for", -4.0
+    OTHER_TYPE = "written as a price", -3.0
+    IS_SUBJECT = "the page's subject, which another attribute asks for", -5.0
+    CONTROL = "a button, a choice in a form or a jump within the page", -4.0
     LIKE_RIVAL = "fits another attribute better", -2.5
     LIKE_CONTROL = "like a button or a menu", -3.0
     SENTENCE = "a sentence", -2.5

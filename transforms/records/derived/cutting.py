@@ -9,8 +9,8 @@ from transforms.records.attributes import Pool
 from transforms.records.conditions.base import spans_of_type
 from transforms.records.derived import pieces
 from transforms.records.derived.fields import Field
-from transforms.records.derived.labels import Labelled, Tie
-from transforms.records.page import Span
+from transforms.records.derived.labels import Labelled, Tie, label_at
+from transforms.records.page import TAG, Span
 from transforms.records.view import NOWHERE, Mention
 
 STRUCK = "del, s, strike, [style*=line-through], [class*=strike i]"
@@ -50,7 +50,14 @@ class Cutter:
         is_title = labelled.tie is not Tie.FIRM and self._page.lines[end - 1] - self._page.lines[start] > 1
         if is_title and self._is_text and not field.many and field.by_words(labelled.label) < 0.4:
             return []
-        return self.within(start, end)
+        return [] if self._is_text and self._heads_other_labels(labelled) else self.within(start, end)
+
+    def _heads_other_labels(self, labelled: Labelled) -> bool:
+        """As "About this edition:" does, above "ISBN: ..."."""
+        page, inner = self._page, label_at(self._view, labelled.start)
+        is_below = page.lines[labelled.start] != page.lines[labelled.at[0]] and not self._field.many
+        is_pair = inner and inner.tie is Tie.FIRM and page.gaps[inner.at[1]] & TAG
+        return bool(is_below and is_pair and page.tags[page.owners[labelled.at[0]]] not in ("td", "th", "dt"))
 
     def within(self, start: int, end: int) -> Iterable[Span | Mention]:
         view, field, tokens = self._view, self._field, self._page.tokens

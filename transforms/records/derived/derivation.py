@@ -53,15 +53,16 @@ def _search_page(
             searches[number].note_stated(value, clues)
     find_records(record_class, searches, active)
     in_list, types = record_class.has_many(view), Counter(search.field.written_as for search in searches)
+    has_subject = any(search.field.subject for search in searches)
     for search in active:
         field = search.field
         if field.spec.type in ("url", "image"):
             find_addresses(search, in_list=in_list)
         elif not in_list:
             find_in_prose(search)
-            find_unannounced(search, with_subject=not any(other.field.subject for other in searches))
+            find_unannounced(search, with_subject=not has_subject)
         *cards, _ = view.by_card(record_class.name, search.pool.candidates)
-        Weighing(search).weigh(
+        Weighing(search, has_subject=has_subject).weigh(
             in_list=in_list,
             type_suffices=types[field.written_as] == 1 or field.is_its_type,
             cards={candidate for card in cards for candidate in card} if cards else None,

@@ -31,6 +31,11 @@ _KINDS = {
     "street address": "postal address",
     "id number": "serial number",
 }
+# An attribute that asks for a measure is nearer to the first than to the second.
+_MEASURES, _NO_MEASURES = (
+    ("12 kg", "45 minutes", "3 meters", "250 units", "how many"),
+    ("what kind", "who", "type"),
+)
 _CONTROLS = (
     "Sign in",
     "Click here",
@@ -249,7 +254,15 @@ class Field:
     @cached_property
     def asks_name(self) -> float:
         """How surely its values are names, of people or firms."""
-        return ramp(max(self.kinds[:2]), 0.4, 0.9)
+        return ramp(max(self.kinds[:2]), 0.4, 0.9) * (1 - self.asks_measure)
+
+    @cached_property
+    def asks_measure(self) -> float:
+        """How surely its values have figures, as a weight or a duration has."""
+        if not self.meaning or not self.goes_by_looks:
+            return 0.0
+        near, far = ((self.meaning.vectors(t) @ self._names[0]).mean() for t in (_MEASURES, _NO_MEASURES))
+        return ramp(float(near - far), 0.12, 0.19)
 
     def looks(self, values: Floats) -> Looks:
         # What several values share says more than any one of them.

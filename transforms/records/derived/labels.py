@@ -15,7 +15,7 @@ HEADINGS = {f"h{level}": level for level in range(1, 7)}
 COLONS = frozenset(":：")
 BARS = frozenset("|·•▪›»")
 
-_HEADING_TAGS = ", ".join(HEADINGS)
+HEADING_TAGS = ", ".join(HEADINGS)
 _CONTROLS = "a[href], button, select"
 _CELLS = ("td", "th", "dt")
 _LABEL_TOKENS = 8
@@ -245,7 +245,7 @@ def _bare(view: PageView) -> Iterator[Labelled]:
         elif number + 1 < len(runs) and (tie_to_next := _tie_to_next(view, text, runs[number + 1])):
             value = _value_after(view, number)
             is_firm = tie_to_next is Tie.FIXED and _are_a_pair(view, start, value)
-            is_firm = is_firm and not view.layout.around(_HEADING_TAGS)[start]
+            is_firm = is_firm and not view.layout.around(HEADING_TAGS)[start]
             yield Labelled(wording(page, *text), Tie.FIRM if is_firm else tie_to_next, *value, text)
 
 
@@ -253,7 +253,10 @@ def _tie_to_next(view: PageView, text: Span, following: Span) -> Tie | None:
     page, layout, (start, end), first = view.page, view.layout, text, following[0]
     if not page.tokens[start].isalpha():
         return None
-    headed, tops = layout.around(_HEADING_TAGS), _column_headers(view)
+    # The unit that closes "6 portions" is no label of the next line.
+    if page.gaps[end] & LINE and not page.gaps[start] & LINE and page.tokens[start - 1].isdigit():
+        return None
+    headed, tops = layout.around(HEADING_TAGS), _column_headers(view)
     # A heading above a subheading, or a column's header before the next one or before the rows.
     if (headed[start] and headed[first] > headed[start]) or (
         start in tops and (first in tops or first >= tops[start])

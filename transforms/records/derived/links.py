@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from transforms.records.derived.clues import Clue, Clues
-from transforms.records.derived.labels import HEADINGS
+from transforms.records.derived.labels import HEADING_TAGS
 from transforms.records.derived.search import Search
 from transforms.records.derived.subject import Subject
 from transforms.records.markup import Stated
@@ -22,7 +22,7 @@ def find_addresses(search: Search, *, in_list: bool) -> None:
         return
     if field.is_own_link and not in_list:
         search.note_stated(Stated(_own_link(view), NOWHERE), {Clue.OWN_LINK: 0.9})
-    headed = view.layout.around(", ".join(HEADINGS))
+    headed = view.layout.around(HEADING_TAGS)
     for element in view.layout.select("a[href]"):
         start, end = view.page.firsts[element], view.page.lasts[element]
         is_named = 0 < end - start <= 4 and field.by_words(view.page.printed(start, end)) > 0.4

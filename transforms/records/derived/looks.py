@@ -15,6 +15,18 @@ _VALUES_OF_SLOT = 4
 _MOST_SLOTS = 150
 # Looks alone never make a value sure.
 _SUREST = 6.2
+_DOUBTS = dict.fromkeys(
+    (
+        Clue.LIKE_RIVAL,
+        Clue.RIVAL_LABEL,
+        Clue.IS_LABEL,
+        Clue.FRAME,
+        Clue.ONE_OF_MANY,
+        Clue.SITE_WIDE,
+        Clue.FIGURES,
+    ),
+    0.5,
+) | dict.fromkeys((Clue.CONTROL, Clue.IS_SUBJECT, Clue.OTHER_TYPE, Clue.NO_FIGURES), 1.0)
 
 
 def weigh_looks(pages: Sequence[Mapping[Field, Pool]], record_class: RecordClass) -> None:
@@ -88,9 +100,8 @@ def _is_named(candidate: Candidate) -> bool:
 def _likeness(candidate: Candidate) -> float:
     clues = candidate.clues
     looks = max(clues.get(Clue.LIKE_NAME, 0), 0.8 * clues.get(Clue.LIKE_KIND, 0))
-    doubt = sum(clues.get(clue, 0) for clue in (Clue.LIKE_RIVAL, Clue.RIVAL_LABEL, Clue.IS_LABEL, Clue.FRAME))
-    doubt += clues.get(Clue.ONE_OF_MANY, 0) + clues.get(Clue.SITE_WIDE, 0) + clues.get(Clue.FIGURES, 0)
-    return looks + 0.5 * clues.get(Clue.LABEL_MEANING, 0) - 0.5 * doubt
+    doubt = sum(clues.get(clue, 0) * weight for clue, weight in _DOUBTS.items())
+    return looks + 0.5 * clues.get(Clue.LABEL_MEANING, 0) - doubt
 
 
 def _are_listed(one: Candidate, other: Candidate, pool: Pool) -> bool:

@@ -55,6 +55,11 @@ def head(view: PageView, start: int, end: int) -> Span:
     # A remark in brackets of its own element may have a link in it.
     if page.tokens[stop - 1] == ")":
         stop = next((first for first, _ in runs[:0:-1] if page.tokens[first] == "("), stop)
+    # So is a link of several words that fills its brackets.
+    if page.tokens[stop - 1] == ")" and stop - start > 5:
+        first = page.firsts[link := page.owners[stop - 2]]
+        if page.tags[link] == "a" and start + 1 < first < stop - 3 and page.tokens[first - 1] == "(":
+            stop = first - 1
     return page.trim(start, stop)
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
+from transforms.language.words import singular
 from transforms.records.attributes import Candidate, Pool
 from transforms.records.derived import pieces
 from transforms.records.derived.clues import Clue, Clues, total
@@ -161,6 +162,8 @@ class Search:
                 read = self.wording.beside if number < _TYPED_READ else self.wording.label
                 # "12 reviews" is near a rating in meaning, but counts something else.
                 least = 0.8 * (self.field.written_as == "number")
+                if least and self._counts_them(span, words):
+                    continue
                 if (matches := read(words)) and (
                     matches[self.number].words or matches[self.number].meaning > least
                 ):
@@ -169,6 +172,12 @@ class Search:
             for place in self.pool.attribute.linked.find(self._view):
                 if isinstance(place, Mention) or self._page.owners[place[0]] in self._contact_links:
                     self.note(place, {Clue.TYPED: 1.0, Clue.HINT_MEANING: 1.0})
+
+    def _counts_them(self, number: Span, word: str) -> bool:
+        """Whether it says how many of the attribute there are: "87 scores" is no score."""
+        follows = [word] == [token.lower() for token in self._page.tokens[number[1] : number[1] + 1]]
+        is_count = singular(word) != word or self._page.printed(*number) == "1"
+        return follows and is_count and singular(word) == self.field.phrase
 
     @cached_property
     def _contact_links(self) -> set[int]:

@@ -67,11 +67,12 @@ class Subject:
         key = squeezed(text)
         return len(key) > 2 and any(key in squeezed(title) for title in self.titles)
 
-    def is_called(self, text: str) -> bool:
+    def is_called(self, text: str, least_share: float = 0.5) -> bool:
         """Whether the text is most of the subject, and no mere part such as a maker's name."""
         key, printed = squeezed(text), [self._view.page.printed(*self.place)] if self.place else []
         return any(
-            key in whole and 2 * len(key) > len(whole) for whole in map(squeezed, (*printed, self.title))
+            key in whole and len(key) > least_share * len(whole)
+            for whole in map(squeezed, (*printed, self.title))
         )
 
     @cached_property

@@ -6,6 +6,7 @@ from collections.abc import Container, Hashable
 from itertools import pairwise
 
 from transforms.records.attributes import Candidate
+from transforms.records.conditions.base import spans_of_type
 from transforms.records.derived.clues import Clue, Clues, total
 from transforms.records.derived.cutting import STRUCK
 from transforms.records.derived.fields import Field
@@ -16,6 +17,7 @@ from transforms.records.page import LINE, TAG, TokenPage
 from transforms.records.view import NOWHERE
 
 _LINE_TOKENS = 25
+_CONTROLS = 'button, select, [role="button"], a[href^="#"]'
 # What every one of several like elements has, so that it singles none out.
 _SHARED = frozenset((Clue.TYPED, Clue.HINT_WORDS, Clue.HINT_MEANING, Clue.HEADING, Clue.MAIN_HEADING))
 _OF_THE_SITE = {Clue.FRAME, Clue.SITE_WIDE}
@@ -30,7 +32,9 @@ def _abbreviates(page: TokenPage, opening: Labelled, field: Field) -> bool:
 
 
 class Weighing:
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: Search, *, has_subject: bool) -> None:
+        """`has_subject` says that one of the class's attributes names the record."""
+        self._has_subject = has_subject
         self._search, self._field, self._subject = search, search.field, search.subject
         self._view, self._page = search.pool.view, search.pool.view.page
 
@@ -136,29 +140,57 @@ class Weighing:
         clues.update((clue, round(float(degree), 2)) for clue, degree in found.items() if degree)
 
     def _clues_of_text(self, candidate: Candidate) -> Clues:
-        page, field, text = self._page, self._field, candidate.text
-        opening = label_at(self._view, candidate.start)
-        opens_with_label = opening and opening.tie in (Tie.FIRM, Tie.BY) and page.gaps[opening.at[1]] & TAG
-        is_label = (
-            (opens_with_label and not field.subject and candidate not in self._search.label_strengths)
-            or (opening and not field.subject and _abbreviates(self._page, opening, field))
-            or (len(text) < 60 and field.by_words(text.lower()) == 1)
-            or not COLONS.isdisjoint(page.tokens[candidate.end : candidate.end + 1])
-        )
+        field, text = self._field, candidate.text
         is_long = (
             0 if field.subject else ramp(text.count(" "), 20 if field.many else 8, 40 if field.many else 25)
         )
         is_remark = text[0].islower() and text[-1] in ".!?" and text.count(" ") > 3 and not field.many
         is_remark = is_remark or (text.endswith(("...", "…")) and not field.subject)
         figures = sum(map(str.isdigit, text)) / max(sum(map(str.isalnum, text)), 1)
-        return {
-            Clue.IS_LABEL: float(bool(is_label)),
+        return self._clues_of_mistakes(candidate, has_figures=bool(figures)) | {
+            Clue.IS_LABEL: float(self._is_label(candidate)),
             Clue.SENTENCE: max(is_long, is_remark),
             Clue.FIGURES: max(
                 field.asks_name * ramp(figures, 0.3, 0.5), max(field.kinds[2:4]) * ramp(figures, 0.65, 0.8)
             )
             * (not field.subject and candidate.clues.get(Clue.LABEL_WORDS, 0) < 0.7),
         }
+
+    def _is_label(self, candidate: Candidate) -> bool:
+        """Or a label together with its value, whatever stands above the two."""
+        page, field, text = self._page, self._field, candidate.text
+        if len(text) < 60 and field.by_words(text.lower()) == 1:
+            return True
+        if not COLONS.isdisjoint(page.tokens[candidate.end : candidate.end + 1]):
+            return True
+        if field.subject or not (opening := label_at(self._view, candidate.start)):
+            return False
+        is_sure = opening.tie in (Tie.FIRM, Tie.BY) and page.gaps[opening.at[1]] & TAG
+        is_asked_for = any(match.words == 1 for match in self._search.wording.label(opening.label))
+        return bool(
+            (is_sure and candidate not in self._search.label_strengths)
+            or (is_asked_for and opening.start < candidate.end)
+            or _abbreviates(page, opening, field)
+        )
+
+    def _clues_of_mistakes(self, candidate: Candidate, *, has_figures: bool) -> Clues:
+        """Texts that are near an attribute in meaning, and still no value of it."""
+        view, text, span = self._view, candidate.text, (candidate.start, candidate.end)
+        if self._field.subject:
+            return {}
+        is_named = any(candidate.clues.get(clue, 0) > 0.7 for clue in (Clue.LABEL_WORDS, Clue.HINT_WORDS))
+        is_unlike_a_measure = max(not has_figures, ramp(text.count(" "), 4, 8))
+        clues = {
+            Clue.CONTROL: bool(view.layout.around(_CONTROLS)[candidate.start]) * (0.5 if is_named else 1),
+            Clue.NO_FIGURES: self._field.asks_measure * is_unlike_a_measure * (0.3 if is_named else 1),
+        }
+        if not is_named:
+            reader = self._search.pool.attribute.reader
+            clues[Clue.IS_SUBJECT] = self._has_subject and self._subject.is_called(text, 0.8)
+            clues[Clue.OTHER_TYPE] = (
+                has_figures and not candidate.label and span in spans_of_type(view, reader, "price")
+            )
+        return clues
 
     def _weigh_on_the_page(self, printed: list[Candidate], typed: list[Candidate]) -> None:
         subject, field = self._subject, self._field
