@@ -33,7 +33,7 @@ IS_GATE = np.array([source in boundaries.WORDS for source in SOURCES])
 OWN_FOR_MANY = """prior rule support pmi called listed contexts precedent obscure frequent whole confirmed
     wordings set_off related in_a_name in_a_member attribute ordinary_word cut two_names joins_names
     joined_by_of continued numbered of_members""".split()  # noqa: SIM905
-NONE_FOR_MANY = ["answer", "likeness", "unsampled", "contexts_alone"]
+NONE_FOR_MANY = ["answer", "likeness", "unsampled", "contexts_alone", "personal"]
 """A class with many examples has its own weights for the first, none for these, and shares the rest."""
 ONLY_FOR_MANY = ["obscure", "frequent", "confirmed"]
 # Gold lists miss right facts, and mark one boundary where several would do, so a hit weighs more than a miss.
@@ -42,7 +42,9 @@ LARGE_RIGHT_WEIGHT = 2
 """And more again in a large corpus, whose gold takes a pair for wrong if it lacks either name."""
 LEAST = {"restated": 0.3, "support": 0.1, "pmi": 0.1, "rule": 0.5, "related": 1.0}
 """Evidence for a fact must not count against it, whatever these sets happen to show."""
-MOST = {"pmi": 0.8} | dict.fromkeys(("continued", "two_names", "joins_names", "ordinary_word"), -0.2)
+MOST = {"pmi": 0.8} | dict.fromkeys(
+    ("continued", "two_names", "joins_names", "ordinary_word", "of_members"), -0.2
+)
 """Few facts of a small set have counts, and a weight that suits those would let counts overrule all else.
 And a sign of a broken name must count against it, though film titles often have one."""
 ARGUMENT_POWER = 0.05, 0.65

@@ -77,7 +77,7 @@ def _count(summary: Summary, _: Reading) -> None:
 
 
 def _store_meaning(meaning: Meaning, folder: str) -> Meaning:
-    np.savez_compressed(stream := io.BytesIO(), meaning.vectors, meaning.nearness)
+    np.savez_compressed(stream := io.BytesIO(), meaning.vectors, meaning.nearness, meaning.people)
     files.write_bytes(files.join(folder, _MEANING), stream.getvalue())
     return meaning
 

@@ -18,10 +18,14 @@ Measures = dict[str, Floats]
 
 @dataclass(frozen=True)
 class TermView:
-    """The arrays have a row for each term and a column for each class."""
+    """The later arrays have a row for each term and a column for each class."""
 
     profiles: Profiles
     classes: Sequence[str]
+    own_names: Sequence[frozenset[str]]
+    """The keys of each class's names."""
+    people: Floats
+    """For each class, 1 if its instances are people."""
     sampled: NDArray[np.bool_]
     """Whether the pretrained models saw it. If not, the next three are 0."""
     answer: Floats

@@ -38,6 +38,7 @@ class Lesson:
     takes_nouns: list[bool]
     own_names: list[frozenset[str]]
     """The keys of each class's own names, which are no instances of it."""
+    people: Floats
     rows: dict[tuple[str, str], int]
     """Of the sample's terms, by key and sense."""
     opinion: Opinion
@@ -73,6 +74,7 @@ def learn(
         classes,
         [not section.proper for section in focus.name_classes.values()],
         [frozenset(map(name_key, class_words(section))) for section in focus.name_classes.values()],
+        meaning.people,
         rows,
         opinion,
         names_class,
@@ -102,6 +104,8 @@ def measure(profiles: Profiles, lesson: Lesson, members: Members) -> Measures:
     view = TermView(
         profiles,
         lesson.classes,
+        lesson.own_names,
+        lesson.people,
         sampled,
         answer,
         likeness,

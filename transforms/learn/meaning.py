@@ -35,6 +35,8 @@ class Meaning:
     vectors: Floats
     nearness: Floats
     """For each word of the filler's vocabulary, how far it names the class: from 0 to 1."""
+    people: Floats
+    """1 if its instances are people, and otherwise 0."""
 
 
 def class_words(section: ClassFocus) -> set[str]:
@@ -58,6 +60,9 @@ def _complete(section: ClassFocus, filler: str) -> ClassFocus:
             return section.model_copy(update={"type": kind})
     if section.seeds and all(name.islower() for (name,) in section.seeds):
         return section.model_copy(update={"proper": False})
+    # "Scientists such as" goes on with "chemists" as often as with a name.
+    if is_of_people(section, filler):
+        return section.model_copy(update={"proper": True})
     vocabulary = load_vocabulary(filler)
     nouns = [
         n for n, word in zip(vocabulary.tokens, vocabulary.words, strict=True) if word not in FUNCTION_WORDS
@@ -66,6 +71,13 @@ def _complete(section: ClassFocus, filler: str) -> ClassFocus:
     chances = [np.exp(scores - scores.max()) for _, (scores,), _ in fill_blanks(prompts, filler)]
     shares = [(names := p[vocabulary.capitalised_tokens].sum()) / (names + p[nouns].sum()) for p in chances]
     return section.model_copy(update={"proper": bool(np.mean(shares) > _PROPER_SHARE)})
+
+
+def is_of_people(section: ClassFocus, filler: str) -> bool:
+    vocabulary = load_vocabulary(filler)
+    his, her, its = (vocabulary.tokens[vocabulary.words.index(word)] for word in ("his", "her", "its"))
+    ((_, (scores,), _),) = fill_blanks([(f"This {section.names[0]} is known for", " good name.")], filler)
+    return bool(max(scores[his], scores[her]) > scores[its])
 
 
 def _share_with_singulars(values: Floats, words: list[str]) -> None:
@@ -100,4 +112,9 @@ def meaning_of(sections: Sequence[ClassFocus], models: Models) -> Meaning:
     narrower = (_NARROWER * (broader @ named - _CHANCE_FILLING)).clip(max=_MOST_FOR_NARROWER)
     _share_with_singulars(narrower, load_vocabulary(models.filler).words)
     narrower *= 1 - _TAKEN * named.max(1, keepdims=True).clip(max=1)
-    return Meaning(np.array(vectors).T.round(4), np.maximum(named, narrower).astype(np.float32).round(4))
+    people = [section.proper is not False and is_of_people(section, models.filler) for section in sections]
+    return Meaning(
+        np.array(vectors).T.round(4),
+        np.maximum(named, narrower).astype(np.float32).round(4),
+        np.array(people, np.float32),
+    )

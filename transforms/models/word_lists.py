@@ -41,7 +41,7 @@ _GRADABLE_BLANKS = (
     "a very _ case of it",
 )
 # Both must agree. The first takes brands for bands, and the second regions for countries.
-_BROADER_BLANKS = "{} and other _,", "A list of {} and other _ in"
+_BROADER_BLANKS = "{} and other _,", "For {} and other _,"
 _VERB_LEAD = 1.0
 _LEAST_GRADABLE = -10.5
 """Both are natural logarithms."""

@@ -21,7 +21,7 @@ OF_USES = (
     "attribute",
     "doubtful",
 )
-OF_NAMES = ("two_names", "joined_by_of", "joined_often", "joins_names", "ordinary_word")
+OF_NAMES = ("two_names", "joined_by_of", "joined_often", "joins_names", "ordinary_word", "ordinary_share")
 OF_NOUNS = ("noun", "first_word", "last_word", "length", "plural", "phrase", "graded", "verb_first")
 SIGNS = (*OF_USES, *OF_NAMES, *OF_NOUNS, "wordings")
 """The columns of `signs_of`. Their weights are fitted."""
@@ -38,10 +38,11 @@ def signs_of(name: str, uses: Sequence[Use], vocabulary: Vocabulary) -> list[flo
     words, is_noun, ordinary = name.split(), uses[0].sense == NOUN, vocabulary.ordinary
     edges = _is_plain(words[0], ordinary), _is_plain(words[-1], ordinary)
     rows = [_signs_of_use(use, *edges, vocabulary) for use in uses]
+    ordinary_share = sum(word.lower() in ordinary for word in words) / len(words)
     free = sum(stands_free(use, ordinary) for use in uses)
     return [
         *(sum(column) / len(rows) for column in zip(*rows, strict=True)),
-        *([0.0] * len(OF_NAMES) if is_noun else _signs_of_name(name, ordinary)),
+        *([0.0] * len(OF_NAMES) if is_noun else [*_signs_of_name(name, ordinary), ordinary_share]),
         *(_signs_of_noun(words, uses, vocabulary) if is_noun else [0.0] * len(OF_NOUNS)),
         math.log1p(min(free, _ENOUGH_WORDINGS)),
     ]
@@ -84,12 +85,12 @@ def _signs_of_use(use: Use, opens_plainly: bool, ends_plainly: bool, vocabulary:
         else follows_number and " " in use.printed,
         left.endswith(_OPENERS) and right.startswith(_CLOSERS),
         MODIFIER in marks or (not is_name and right.startswith(" of ")),
-        is_name and _modifies(right, vocabulary.verbs),
+        is_name and modifies(right, vocabulary.verbs),
         DOUBTFUL in marks,
     ]
 
 
-def _modifies(right: str, verbs: Container[str] = ()) -> bool:
+def modifies(right: str, verbs: Container[str] = ()) -> bool:
     """Whether a noun may follow a name, as in "Viterbi algorithm"."""
     if right[:1] != " " or not right[1:2].islower():
         return False
@@ -120,11 +121,11 @@ def _opens_plainly(name: str, ordinary: Container[str]) -> bool:
 def _signs_of_noun(words: Sequence[str], uses: Sequence[Use], vocabulary: Vocabulary) -> list[float]:
     plural = sum(use.printed[-1] == "s" != words[-1][-1] for use in uses) / len(uses)
     if len(words) == 1:
-        return [1, 0, _plainness(words[0]), 0, plural, 0, 0, 0]
+        return [1, 0, plainness(words[0]), 0, plural, 0, 0, 0]
     first = words[0]
     return [
         1,
-        _plainness(first),
+        plainness(first),
         0,
         len(words) - 2,
         plural,
@@ -135,7 +136,7 @@ def _signs_of_noun(words: Sequence[str], uses: Sequence[Use], vocabulary: Vocabu
 
 
 @lru_cache(maxsize=2**16)
-def _plainness(word: str) -> float:
+def plainness(word: str) -> float:
     return max(0.0, commonness(word) - _COMMON_WORD)
 
 
@@ -154,7 +155,7 @@ def wholes_of(use: Use) -> Iterator[str]:
     """The longer terms that it might be a part of here."""
     if CUT in use.marks or MODIFIED in use.marks:
         yield f"{use.left.rstrip().rpartition(' ')[2]} {use.printed}"
-    if MODIFIER in use.marks or (use.sense != NOUN and _modifies(use.right)):
+    if MODIFIER in use.marks or (use.sense != NOUN and modifies(use.right)):
         yield f"{use.printed} {use.right.lstrip().partition(' ')[0].rstrip('.,;')}"
     if use.sense != NOUN and link_between(use.before, use.left, use.printed):
         yield use.before + use.left + use.printed

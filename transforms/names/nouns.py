@@ -14,6 +14,7 @@ MODIFIED, MODIFIER, DOUBTFUL = "m", "n", "d"
 _MAX_WORDS = 5
 _WORD = re.compile(r"['’]s\b|\w+(?:(?:[-']|(?<=\d)[,.](?=\d))(?!s\b)\w+)*|\S")
 _SUFFIX = re.compile(r"-(?:[a-z]{3,}ed|like|free|dependent|resistant|specific|sensitive)$")
+_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 _RARE_WORD = 3.0
 _PIECE_WORDS = 2_000
 # What a word can be in a phrase: a noun, perhaps one, an adjective, a participle, a possessive, or nothing.
@@ -26,12 +27,7 @@ def noun_spans(text: str, tagger: str) -> tuple[list[Atom], list[Span]]:
     words = list(_words(text))
     printed = [text[start:end] for start, end in words]
     tags = _tags(printed, tagger) if tagger else list(map(_guess_tag, printed))
-    parts = "".join(
-        _NOTHING
-        if text[start - 1 : start] == "-"
-        else _part(word, "NN" if text[end : end + 1] == "-" else tag)
-        for (start, end), word, tag in zip(words, printed, tags, strict=True)
-    )
+    parts = "".join(_part_at(text, *word, tag) for word, tag in zip(words, tags, strict=True))
     atoms: list[Atom] = []
     spans = []
     for phrase in _PHRASE.finditer(parts):
@@ -71,6 +67,14 @@ def _tags(words: list[str], tagger: str) -> list[str]:
 
 def _guess_tag(word: str) -> str:
     return "VBD" if word.endswith(("ed", "ly")) else "VBG" if word.endswith("ing") else "NN"
+
+
+def _part_at(text: str, start: int, end: int, tag: str) -> str:
+    if text[start - 1 : start] == "-":
+        return _NOTHING
+    if text[start].isdigit() and _YEAR.fullmatch(text, start, end) and text.endswith("he ", 0, start):
+        return _ADJECTIVE  # the 1997 general election
+    return _part(text[start:end], "NN" if text[end : end + 1] == "-" else tag)
 
 
 @lru_cache(maxsize=2**17)

@@ -34,7 +34,7 @@ _ATOM = re.compile(
     rf"(?: (?:(?:{_MINOR}) ){{0,3}}{_TITLE_WORD}){{0,{MAX_TITLE_WORDS}}})[\"”{TITLE_CLOSE}]|{_RUN}"
 )
 _SENTENCE_ENDS = (". ", "\n", ": ", "! ", "? ", '." ', '. "', '\n"', ".” ", ". “", ".) ")
-_ABBREVIATED = frozenset((*ABBREVIATIONS, "Rep", "Pres", "Sgt", "Adm", "Maj", "Hon"))
+_ABBREVIATED = frozenset((*ABBREVIATIONS, *OFFICES, "Hon"))
 _OFFICES = frozenset(
     """Ambassador Archbishop CEO CFO COO CTO Chairman Chairwoman Chancellor Commissioner Congressman
     Congresswoman Founder Governor Mayor Minister Officer President Professor Professors Representative
@@ -112,8 +112,9 @@ def name_atoms(text: str) -> list[Atom]:
         start -= text[start - 1 : start].islower()
         if "-" in found[0] and (participle := _PARTICIPLE.search(text, start, end)):
             atoms += Atom(start, participle.start(), ""), Atom(participle.end(), end, "")
-        elif ". " in found[0] and (stop := boundary_within(text, start, end)):  # vitamin D. Leiden is
-            atoms += Atom(start, stop, ""), Atom(stop + 2, end, OPENING)
+        elif ". " in found[0] and (stop := _sentence_end(text, start, end)):
+            is_named = text[stop + 2 : end].lower() not in FUNCTION_WORDS
+            atoms += [Atom(start, stop, ""), *[Atom(stop + 2, end, OPENING)] * is_named]
         elif found[0] in _ABBREVIATED and text[end : end + 1] == ".":
             after_title = end + 2
         elif found[0] in _CALENDAR:
@@ -125,6 +126,14 @@ def name_atoms(text: str) -> list[Atom]:
         elif start + len(first) < end:
             atoms.append(Atom(start + len(first) + 1, end, ""))
     return atoms
+
+
+def _sentence_end(text: str, start: int, end: int) -> int | None:
+    """Inside a run of capitals, as in "vitamin D. Leiden is" and "in the U.S. He was"."""
+    last = text.rfind(". ", start, end)
+    word = text[last + 2 : end]
+    is_opening = len(word) > 1 and word.lower() in FUNCTION_WORDS
+    return boundary_within(text, start, end) or (last if is_opening else None)
 
 
 def name_spans(text: str, atoms: list[Atom], ordinary: Container[str]) -> Iterator[Span]:
@@ -197,7 +206,7 @@ def _parts(words: list[str], whole: Span, ordinary: Container[str]) -> Iterator[
                 end=whole.start + len(" ".join(owner)), marks=whole.marks.replace(TITLED, "")
             )
         return
-    if words[-1] in _ABBREVIATED or words[-1] in OFFICES:
+    if words[-1] in _ABBREVIATED:
         yield whole._replace(end=whole.end - len(words[-1]) - 1)
     elif words[0] != "The" and words[1][0].isupper():
         if words[0].lower() in ordinary or words[0][-1] == "." or (whole.marks and len(words) > 2):

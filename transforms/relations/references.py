@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -13,10 +14,11 @@ from schemas.identity import name_key
 from transforms.chunk.subjects import title_of
 from transforms.language.words import singular
 from transforms.learn.meaning import Meaning
-from transforms.models.filler import fill_blanks, load_vocabulary
+from transforms.models.filler import load_vocabulary
+from transforms.names.boundaries import modifies
 from transforms.names.members import Members
 from transforms.names.profiles import key_hash
-from transforms.names.spans import QUOTED
+from transforms.names.spans import QUOTED, Span, is_office
 from transforms.names.uses import NOUN, TITLE, Scanner, noun_name, subject_forms
 from transforms.values.prose import find_values
 
@@ -35,6 +37,8 @@ _REFERENCE = re.compile(
     r"\b(?:([Hh]e|[Ss]he|[Hh]is|[Hh]er|him)|([Ii]ts?)|[Tt]h(?:e|is) ([a-z]+)(?! of| [A-Z]))\b"
 )
 _DEFINITION = re.compile(r" (?:is|was) (?:an?|the) ([^.,;]*?)(?:[.,;]| (?:of|in|by|from|that|which) )")
+_NAME_AND_OF = re.compile(r"(?<=\w )([A-Z][a-z]+) of (?:the )?$")
+_OF_A_NAME = re.compile(r" of (?:the )?[A-Z]")
 _BEFORE_A_SUBJECT = re.compile(r"(?:^|.*[,;] )(?:(?:The|the|But|However,|When|After) )?[\"“\x02]?")
 
 
@@ -64,14 +68,11 @@ class Descriptions:
     @classmethod
     def of(cls, focus: Focus, meaning: Meaning, filler: str) -> "Descriptions":
         vocabulary, classes = load_vocabulary(filler), list(focus.name_classes)
-        his, her, its = (vocabulary.tokens[vocabulary.words.index(word)] for word in ("his", "her", "its"))
-        prompts = [(f"This {focus.classes[name].names[0]} is known for", " good name.") for name in classes]
-        scores = {classes[number]: scores for number, (scores,), _ in fill_blanks(prompts, filler)}
         nouns: dict[str, list[str]] = {}
         for word, column in np.argwhere(meaning.nearness > _DESCRIBING).tolist():
             if focus.classes[classes[column]].proper:
                 nouns.setdefault(singular(vocabulary.words[word]), []).append(classes[column])
-        return cls(frozenset(name for name, s in scores.items() if max(s[his], s[her]) > s[its]), nouns)
+        return cls(frozenset(compress(classes, meaning.people)), nouns)
 
 
 def named_in(
@@ -79,6 +80,7 @@ def named_in(
 ) -> list[Referent]:
     """Names and values, in order. Of overlapping readings, the likeliest is kept."""
     text, classes, found = document.text, list(focus.name_classes), []
+    vocabulary = load_vocabulary(scanner.filler)
     for sense, _, each in scanner.spans(document):
         spans = list(each)
         subject, printed = subject_forms(document, sense), [text[span.start : span.end] for span in spans]
@@ -97,8 +99,12 @@ def named_in(
                 for c, p in pairs
                 if p >= _LEAST_CHANCE and (sense != NOUN or not focus.classes[c].proper)
             }
-            if " " not in name and sense != NOUN and text.endswith((" a ", " an "), 0, span.start):
-                chances = {c: p for c, p in chances.items() if c not in people}  # a Brazilian singer
+            if " " not in name and sense != NOUN and QUOTED not in span.marks:
+                if name.lower() in vocabulary.ordinary and _is_in_longer_name(text, span):
+                    continue
+                is_adjective = text.endswith((" a ", " an "), 0, span.start)  # a Brazilian singer
+                if is_adjective or modifies(text[span.end : span.end + 30], vocabulary.verbs):
+                    chances = {c: p for c, p in chances.items() if c not in people}
             term = key, TITLE if QUOTED in span.marks else sense
             found.append(Referent(span.start, span.end, name, chances, term=term))
     for name, section in focus.classes.items():
@@ -107,6 +113,12 @@ def named_in(
     return _without_overlaps(
         _with_full_names(sorted(found, key=lambda r: r.start), title_of(document)), len(text)
     )
+
+
+def _is_in_longer_name(text: str, span: Span) -> bool:
+    """As "University" is in "University of Oslo", and "Fame" in "Walk of Fame"."""
+    before = _NAME_AND_OF.search(text, max(0, span.start - 30), span.start)
+    return bool(_OF_A_NAME.match(text, span.end) or (before and not is_office(before[1])))
 
 
 def other_sense(referent: Referent, kind: str, focus: Focus, members: Members) -> float:
