@@ -4,10 +4,11 @@ import numpy as np
 
 from schemas.corpus import Document
 from schemas.identity import content_id
+from schemas.mentions import Mention
 from transforms.names import thinning
 from transforms.names.profiles import BESIDE, Profiler, Profiles, key_hash
 from transforms.names.thinning import MAX_USES, Thinner, uses_by_key
-from transforms.names.uses import Scanner
+from transforms.names.uses import Scanner, rule_line
 
 
 def documents(texts, site=""):
@@ -62,3 +63,22 @@ def test_a_profile_has_its_list_its_class_word_and_survives_storage(models):
     rows = {term.name: row for row, term in enumerate(stored.terms)}
     assert [rows["Oslo"], BESIDE, key_hash("lima")] in stored.links.tolist()
     assert [term.name for term in stored.terms if term.called] == ["Vigo"]
+
+
+def test_a_name_before_a_class_word_in_the_plural_is_not_called_that(models):
+    profiler = Profiler(models.filler, {"port": ["City"], "ports": ["City"]}, True, 99)
+    senses = uses_by_key(blocks(models, documents(["We like the Vigo port, and the Hansa ports."])))
+    made = profiler.profiles(term for each in senses for term in profiler.worth_profiling(each))
+    assert {term.name: term.called for term in made.terms} == {"Vigo": ["City"], "Hansa": []}
+
+
+def test_a_class_that_rules_seldom_find_a_name_for_is_not_crowded_out(models):
+    def found(kind, number):
+        sentence = f"places such as Chile, {number}"
+        return Mention("", kind, ("Chile",), ("Chile",), "rule", f"{number:04}", "", "", sentence, 15, 20)
+
+    mentions = [*(found("Country", number) for number in range(5 * MAX_USES)), found("City", 9999)]
+    ((_, block),) = Thinner().blocks([[rule_line(mention, True) for mention in mentions]], 1)
+    profiler = Profiler(models.filler, {}, True, 99)
+    (term,) = profiler.profiles(profiler.worth_profiling(next(uses_by_key([block])))).terms
+    assert term.ruled.keys() == {"City", "Country"}

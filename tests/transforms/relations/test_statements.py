@@ -19,6 +19,7 @@ FOCUS = Focus(
     relations={
         "bought": {"arguments": "Company,Company", "phrases": "bought"},
         "runs": {"arguments": "Person,Company", "names": "head", "contexts": "Y {boss} X"},
+        "took": {"arguments": "Company,Company,Count", "phrases": "took"},
         "staff": {"arguments": "Company,Count", "names": "workforce"},
     },
 )
@@ -42,11 +43,17 @@ def statements(models):
 
 def test_claims_keep_their_direction_and_braces_stay_text():
     claims = [
-        Claim(t, {}).about("AB")
+        Claim(t, {}).about("ABC")
         for relation in FOCUS.relations.values()
         for t in templates_of(FOCUS, relation)
     ]
-    assert claims == ["A bought B.", "A is the head of B.", "B {boss} A", "The workforce of A is B."]
+    assert claims == [
+        "A bought B.",
+        "A is the head of B.",
+        "B {boss} A",
+        "A took B with C.",
+        "The workforce of A is B.",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -114,3 +121,20 @@ def test_a_name_at_the_cut_of_an_endless_sentence_is_kept_whole(statements):
         found = statements(f"{'x' * length}/Acme and Borel{'/' * 3_000}", "Acme", "Borel")
         assert all(each.premise[slice(*each.spans[:2])] == "Acme" for each in found)
     assert found
+
+
+def test_a_word_that_qualifies_a_noun_is_no_person(statements):
+    assert not statements("Acme hired Brandt singers.", "Brandt", "Acme")
+
+
+@pytest.mark.parametrize("name", ["Hook of Holland", "the Bay of Hook"])
+def test_an_everyday_word_in_a_longer_name_is_no_argument(statements, name):
+    assert statements("Acme bought the head of Hook.", "Acme", "Hook")
+    assert not statements(f"Acme bought {name}.", "Acme", "Hook")
+
+
+def test_a_value_from_an_earlier_sentence_keeps_its_normal_form_and_needs_two_other_arguments(statements):
+    text = "Talks began over 1,200 shops. Acme bought Borel."
+    (found,) = statements(text, "Acme", "Borel", "1,200")
+    assert found.mention.values == (None, None, "1200")
+    assert not statements(text, "Acme", "1,200")
