@@ -18,7 +18,7 @@ from transforms.models.hub import find_embedder
 from transforms.records import batches
 from transforms.records.attributes import Candidate, Pool
 from transforms.records.entities import check_entity_labels
-from transforms.records.extractor import Extractor, Reading
+from transforms.records.extractor import Extractor, PageReading
 from transforms.records.loading import read_model
 from transforms.records.page import Span
 from transforms.records.rows import class_evidence
@@ -44,7 +44,7 @@ def prepare(
 
 def read_one(
     extractor: Extractor, corpus: Sequence[str], options: ReadOptions, url: str, *, induce: bool
-) -> Reading:
+) -> PageReading:
     """The page is read with the others of its batch, since they have a say in its formatting patterns."""
     if not corpus:
         raise InputError("Nothing to read: give --corpus.")
@@ -78,7 +78,7 @@ def read_one(
     return reading
 
 
-def print_trace(reading: Reading, text: str | None, attribute: str | None, limit: int) -> None:
+def print_trace(reading: PageReading, text: str | None, attribute: str | None, limit: int) -> None:
     pools = [p for label, p in reading.pools.items() if attribute in (None, label, p.attribute.name)]
     if not pools:
         names = [pool.attribute.name for pool in reading.pools.values()]
@@ -98,7 +98,7 @@ def print_trace(reading: Reading, text: str | None, attribute: str | None, limit
     print_table((), rows, indent=2)
 
 
-def _print_text(reading: Reading, pools: Sequence[Pool], text: str, limit: int) -> None:
+def _print_text(reading: PageReading, pools: Sequence[Pool], text: str, limit: int) -> None:
     page = reading.view.page
     written = re.compile(r"\s*".join(map(re.escape, text.split())), re.IGNORECASE)
     spans = [span for match in written.finditer(page.text) if (span := page.span_at(*match.span()))]
@@ -116,7 +116,7 @@ def _print_text(reading: Reading, pools: Sequence[Pool], text: str, limit: int) 
         print(f"\nIt stands in {len(spans) - limit:,} more places. Raise --limit to see them.")
 
 
-def _print_span(reading: Reading, pool: Pool, span: Span) -> None:
+def _print_span(reading: PageReading, pool: Pool, span: Span) -> None:
     overlapping = [c for c in pool.candidates if c.start < span[1] and span[0] < c.end]
     if exact := next((c for c in overlapping if (c.start, c.end) == span), None):
         _print_candidate(reading, pool, exact)
@@ -128,7 +128,7 @@ def _print_span(reading: Reading, pool: Pool, span: Span) -> None:
         )
 
 
-def _print_candidate(reading: Reading, pool: Pool, candidate: Candidate) -> None:
+def _print_candidate(reading: PageReading, pool: Pool, candidate: Candidate) -> None:
     print(printable(f"  {pool.attribute.name} {candidate.probability:.3f}: {_verdict(reading, candidate)}"))
     rows = [(f"{share.log_odds:+.2f}", share.name) for share in pool.explain(candidate)]
     for record in reading.parse.records:
@@ -140,6 +140,6 @@ def _print_candidate(reading: Reading, pool: Pool, candidate: Candidate) -> None
     print_table((), rows, right={0}, indent=4)
 
 
-def _verdict(reading: Reading, candidate: Candidate) -> str:
+def _verdict(reading: PageReading, candidate: Candidate) -> str:
     name = candidate.attribute.label.partition(".")[0]
     return verdict(reading, next(each for each in reading.classes if each.name == name), candidate)

@@ -9,7 +9,7 @@ from schemas.identity import content_id
 from schemas.labels import LabelledRecord
 from schemas.ontology import MAX_VALUE_TOKENS
 from transforms.records.attributes import Candidate, Pool
-from transforms.records.extractor import Reading
+from transforms.records.extractor import PageReading
 from transforms.records.page import SPACE, TAG, Span, TokenPage, tokenize
 from transforms.records.tags import BEGIN, INSIDE, OUTSIDE
 from transforms.records.values import squeezed
@@ -76,7 +76,7 @@ class Alignment:
         return tags
 
 
-def align(reading: Reading, labels: Labels) -> Alignment:
+def align(reading: PageReading, labels: Labels) -> Alignment:
     """Every mention of a labelled value counts as one. The pools must have been scored."""
     page, result = reading.view.page, Alignment(reading.view.page, is_whole=labels.is_whole)
     index = _Spellings(page)

@@ -27,13 +27,13 @@ from transforms.records.patterns import PatternParser
 from transforms.records.probability import Outcome, logit, sigmoid
 from transforms.records.scoring import Scorer, written_scorer
 from transforms.records.values import ValueReader
-from transforms.records.view import NOWHERE, Mention, PageView
+from transforms.records.view import NOWHERE, Occurrence, PageView
 
 _SMALLEST = 1e-9
 _FORMATTED_ODDS = 1.5
 
 
-class Attribute:
+class CompiledAttribute:
     def __init__(
         self, class_name: str, name: str, ontology: Ontology, parser: PatternParser, functions: Functions
     ) -> None:
@@ -87,12 +87,12 @@ class Attribute:
         self.log_engaged = math.log(max(spec.engagement / most, _SMALLEST))
         self.log_alone = math.log((1 - spec.engagement) / most) if spec.engagement < 1 else -math.inf
 
-    def corefers(self, one: Mention, other: Mention) -> bool:
+    def corefers(self, one: Occurrence, other: Occurrence) -> bool:
         if one.value.key == other.value.key:
             return True
         return bool(self._corefer and self._corefer({"a": one.value.normal, "b": other.value.normal}))
 
-    def refers_to(self, mention: Mention, values: Sequence[Mention]) -> bool:
+    def refers_to(self, mention: Occurrence, values: Sequence[Occurrence]) -> bool:
         if self._corefer:
             return any(self.corefers(value, mention) for value in values)
         return mention.value.key in [value.value.key for value in values]
@@ -117,8 +117,8 @@ def _limits(spec: AttributeSpec) -> tuple[int, int]:
 
 
 @dataclass(slots=True, eq=False)
-class Candidate(Mention):
-    attribute: Attribute = field(kw_only=True)
+class Candidate(Occurrence):
+    attribute: CompiledAttribute = field(kw_only=True)
     outcomes: list[Outcome] = field(default_factory=list)
     clues: Clues = field(default_factory=dict)
     """The derived evidence, which is the last of its outcomes."""
@@ -152,7 +152,7 @@ class Candidate(Mention):
 class Pool:
     """One attribute's candidates on one page."""
 
-    def __init__(self, attribute: Attribute, view: PageView) -> None:
+    def __init__(self, attribute: CompiledAttribute, view: PageView) -> None:
         self.attribute, self.view = attribute, view
         self.candidates: list[Candidate] = []
         self.refused: dict[Span, str] = {}
@@ -177,7 +177,7 @@ class Pool:
     def add(self, spans: Iterable[Span]) -> None:
         self._admit(self._unseen(spans))
 
-    def candidate_at(self, place: Span | Mention) -> Candidate | None:
+    def candidate_at(self, place: Span | Occurrence) -> Candidate | None:
         """It is added if it is new."""
         if fresh := self._unseen([place]):
             self._admit(fresh)
@@ -196,7 +196,7 @@ class Pool:
         }
         if len(inner) != 1 or not (value := inner.pop()):
             return None
-        return self.candidate_at(Mention(*span, page.printed(*span), value, page.container(*span)))
+        return self.candidate_at(Occurrence(*span, page.printed(*span), value, page.container(*span)))
 
     @property
     def takes_many(self) -> bool:
@@ -276,7 +276,7 @@ class Pool:
             self._taken.add(candidate)
             self.candidates.append(candidate)
 
-    def _unseen(self, places: Iterable[Span | Mention]) -> list[Candidate]:
+    def _unseen(self, places: Iterable[Span | Occurrence]) -> list[Candidate]:
         fresh: dict[Candidate, None] = {}
         for place in places:
             key = _key(place)
@@ -288,7 +288,7 @@ class Pool:
                 fresh[candidate] = None
         return list(fresh)
 
-    def _read(self, place: Span | Mention) -> Candidate | None:
+    def _read(self, place: Span | Occurrence) -> Candidate | None:
         attribute, page = self.attribute, self.view.page
         if not isinstance(place, tuple):
             where = (place.start, place.end)
@@ -307,7 +307,7 @@ class Pool:
         return None
 
 
-def _key(place: Span | Mention) -> object:
+def _key(place: Span | Occurrence) -> object:
     return (
         place
         if isinstance(place, tuple)

@@ -13,7 +13,7 @@ _MAX_CACHED_STATES = 10_000
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class TokenTest:
     """One token that has all the bits of `need` and none of `forbid`; or, if not `consumes`, such a gap."""
 
     need: int
@@ -22,7 +22,7 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Series:
+class Concatenation:
     parts: tuple["Node", ...]
 
 
@@ -38,7 +38,7 @@ class Repeat:
     most: int | None
 
 
-Node = Step | Series | Choice | Repeat
+Node = TokenTest | Concatenation | Choice | Repeat
 
 
 class _State:
@@ -53,7 +53,7 @@ class _State:
 class Automaton:
     def __init__(self, node: Node, *, backward: bool = False) -> None:
         self._backward = backward
-        self._edges: list[list[tuple[Step | None, int]]] = [[]]
+        self._edges: list[list[tuple[TokenTest | None, int]]] = [[]]
         self._relevant = GAP_BITS
         self._final = self._build(node, 0)
         self._states: dict[frozenset[int], _State] = {}
@@ -126,7 +126,7 @@ class Automaton:
         state.moves[symbol] = move = (self._final in reached, following)
         return move
 
-    def _link(self, source: int, step: Step | None = None) -> int:
+    def _link(self, source: int, step: TokenTest | None = None) -> int:
         if len(self._edges) > MAX_STATES:
             raise OntologyError(
                 f"the pattern has more than {MAX_STATES:,} parts once it is written out. "
@@ -138,10 +138,10 @@ class Automaton:
 
     def _build(self, node: Node, at: int) -> int:
         """Add the states of `node` after the state `at`, and give the last of them."""
-        if isinstance(node, Step):
+        if isinstance(node, TokenTest):
             self._relevant |= node.need | node.forbid
             return self._link(at, node)
-        if isinstance(node, Series):
+        if isinstance(node, Concatenation):
             for part in reversed(node.parts) if self._backward else node.parts:
                 at = self._build(part, at)
             return at

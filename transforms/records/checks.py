@@ -11,7 +11,7 @@ from transforms.records.conditions import BUILDERS, Condition, Judge, Scope
 from transforms.records.page import Span
 from transforms.records.probability import Outcome
 from transforms.records.values import Value
-from transforms.records.view import NOWHERE, Mention, PageView
+from transforms.records.view import NOWHERE, Occurrence, PageView
 
 _FIGURES = {"name", "precision", "recall", "group", "propose"}
 _NAME_CHARACTERS = 60
@@ -67,14 +67,14 @@ class Check:
         )
         self.can_find = self._find is not None and not self.only_weighs
 
-    def find(self, view: PageView) -> Iterator[Span | Mention]:
+    def find(self, view: PageView) -> Iterator[Span | Occurrence]:
         """Places where it may hold. Reading a value is dear, so its place is tested first."""
         judges = [
             judge
             for c in self._conditions
             if c.needs_place and not c.reads_value and (judge := c.judge(view))
         ]
-        probe, container = Mention(0, 0, "", Value("")), view.page.container
+        probe, container = Occurrence(0, 0, "", Value("")), view.page.container
         for place in self._find(view) if self._find else ():
             if isinstance(place, tuple) and place[0] < place[1]:
                 probe.start, probe.end = place
@@ -87,7 +87,7 @@ class Check:
             else:
                 yield place
 
-    def outcomes(self, view: PageView, mentions: Sequence[Mention]) -> list[Outcome]:
+    def outcomes(self, view: PageView, mentions: Sequence[Occurrence]) -> list[Outcome]:
         outcomes: list[Outcome] = [1.0] * len(mentions)
         holding: Sequence[int] = range(len(mentions))
         for position, condition in enumerate(self._conditions):

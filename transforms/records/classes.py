@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from schemas.ontology import Ontology, OntologyError, RecordTest
 from schemas.user_files import did_you_mean
-from transforms.records.attributes import Attribute, Candidate
+from transforms.records.attributes import Candidate, CompiledAttribute
 from transforms.records.automaton import Automaton
 from transforms.records.checks import describe, located
 from transforms.records.expressions import Expression, Functions
@@ -56,7 +56,7 @@ RecordJudge = Callable[[Members, Surroundings], Outcome]
 
 @dataclass(frozen=True)
 class _Scope:
-    attributes: Mapping[str, Attribute]
+    attributes: Mapping[str, CompiledAttribute]
     parser: PatternParser
     functions: Functions
     expressions: list[Expression]
@@ -209,10 +209,10 @@ class RecordCheck:
 class RecordClass:
     def __init__(self, name: str, ontology: Ontology, parser: PatternParser, functions: Functions) -> None:
         self.name, self.spec = name, ontology.classes[name]
-        self.attributes: dict[str, Attribute] = {}
+        self.attributes: dict[str, CompiledAttribute] = {}
         for attribute in self.spec.attributes:
             with located("attributes", attribute):
-                self.attributes[attribute] = Attribute(name, attribute, ontology, parser, functions)
+                self.attributes[attribute] = CompiledAttribute(name, attribute, ontology, parser, functions)
         self.expressions = [e for attribute in self.attributes.values() for e in attribute.expressions]
         scope = _Scope(self.attributes, parser, functions, self.expressions)
         self.evidence, self.required = self._checks("evidence", scope), self._checks("require", scope)
@@ -222,7 +222,7 @@ class RecordClass:
     def has_many(self, view: PageView) -> bool:
         return self.spec.per_page == "many" or (self.spec.per_page == "auto" and self.name in view.lists)
 
-    def lacks(self, members: Members) -> Attribute | None:
+    def lacks(self, members: Members) -> CompiledAttribute | None:
         """An attribute of which the group has too few values."""
         for attribute in self.needed:
             if sum(member.attribute is attribute for member in members) < attribute.least:

@@ -30,14 +30,14 @@ from transforms.records.tagger import Tagger
 from transforms.records.teaching import apply_lesson, share_slots
 from transforms.records.template import Template
 from transforms.records.view import NOWHERE, PageView
-from transforms.records.vocabulary import Vocabulary
+from transforms.records.vocabulary import PatternVocabulary
 
 Scorers = Mapping[str, Scorer]
 """By Class.attribute or Class. One that is absent has the figures that were written."""
 
 
 @dataclass
-class Reading:
+class PageReading:
     """What has been worked out about one page."""
 
     view: PageView
@@ -65,7 +65,7 @@ class Extractor:
         self._taught_labels: Mapping[str, Sequence[str]] = {}
 
     def _compile(self, ontology: Ontology) -> None:
-        self.ontology, self.vocabulary = ontology, Vocabulary(ontology.lists)
+        self.ontology, self.vocabulary = ontology, PatternVocabulary(ontology.lists)
         parser = PatternParser(self.vocabulary, ontology.patterns)
         for name in ontology.patterns:
             parser.named(name)
@@ -98,9 +98,9 @@ class Extractor:
                     own.taught_labels = frozenset(self._taught_labels.get(f"{each.name}.{own.name}", ()))
         return found
 
-    def read_site(self, pages: Sequence[Page], *, induce: bool = True) -> list[Reading | Reject]:
+    def read_site(self, pages: Sequence[Page], *, induce: bool = True) -> list[PageReading | Reject]:
         results = self.open(pages)
-        readings = [result for result in results if isinstance(result, Reading)]
+        readings = [result for result in results if isinstance(result, PageReading)]
         for reading in readings:
             self.classify(reading, self.tagger)
             self._teach(reading)
@@ -118,10 +118,10 @@ class Extractor:
             reading.view.forget()
         return results
 
-    def open(self, pages: Sequence[Page]) -> list[Reading | Reject]:
+    def open(self, pages: Sequence[Page]) -> list[PageReading | Reject]:
         """The candidates on one site's pages, by all evidence but the classifier."""
         results = [self._read(page) for page in pages]
-        readings = [result for result in results if isinstance(result, Reading)]
+        readings = [result for result in results if isinstance(result, PageReading)]
         template = Template([reading.view for reading in readings])
         for reading in readings:
             reading.view.template = template
@@ -139,7 +139,7 @@ class Extractor:
                 pool.judge()
         return results
 
-    def _read(self, page: Page) -> Reading | Reject:
+    def _read(self, page: Page) -> PageReading | Reject:
         try:
             tokens = read_page(page)
         except NestedTooDeeply as error:
@@ -147,11 +147,11 @@ class Extractor:
         except PageTooLarge as error:
             return Reject(page.url, STAGE, "page too large", str(error))
         view = PageView(tokens, self.vocabulary)
-        return Reading(
+        return PageReading(
             view, self.classes, {attribute.label: Pool(attribute, view) for attribute in self.attributes}
         )
 
-    def _teach(self, reading: Reading) -> None:
+    def _teach(self, reading: PageReading) -> None:
         for label, pool in reading.pools.items():
             if lesson := self.lessons.get((reading.view.page.site, label)):
                 pool.scorer = self.second.get(label, pool.attribute.written)
@@ -167,28 +167,28 @@ class Extractor:
         for pool in pools:
             pool.propose(c for c in pool.attribute.proposers if c.entity_labels and not c.asks_classifier)
 
-    def features(self, reading: Reading) -> Features:
+    def features(self, reading: PageReading) -> Features:
         """Call it before `classify`."""
         for pool in reading.pools.values():
             pool.score(pool.attribute.written)
         candidates = (candidate for pool in reading.pools.values() for candidate in pool.candidates)
         return Features(reading.view, self.vocabulary, likely_candidates(reading.view, candidates)[0])
 
-    def classify(self, reading: Reading, tagger: Tagger | None) -> None:
+    def classify(self, reading: PageReading, tagger: Tagger | None) -> None:
         if tagger:
             reading.view.tags = tagger.tag(reading.view, self.features(reading))
             for pool in reading.pools.values():
                 if pool.attribute.asks_classifier:
                     pool.consult_classifier()
 
-    def parse(self, reading: Reading, scorers: Scorers) -> None:
+    def parse(self, reading: PageReading, scorers: Scorers) -> None:
         for label, pool in reading.pools.items():
             pool.score(scorers.get(label, pool.attribute.written))
         reading.scorers = scorers
         reading.view.budgets.search = Budget(SEARCH_STEPS)
         reading.parse = parse_page(reading.view, self.classes, reading.pools, scorers, reading.formatting)
 
-    def induce(self, readings: Sequence[Reading]) -> list[bool]:
+    def induce(self, readings: Sequence[PageReading]) -> list[bool]:
         """Turn the formatting of what was taken into evidence. Gives which pages gained any."""
         # Plain text has no formatting, and a page that ran out of budget keeps the parse that it has.
         formatted = [r for r in readings if r.view.page.tree and not r.view.budgets.exhausted]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from schemas.ontology import MAX_MEMBERS
 from schemas.records import Share
-from transforms.records.attributes import Attribute, Candidate
+from transforms.records.attributes import Candidate, CompiledAttribute
 from transforms.records.classes import Members, RecordClass, Surroundings
 from transforms.records.lattice import Background
 from transforms.records.probability import Outcome, log_probability, logit, prospector
@@ -136,7 +136,7 @@ class InstanceSearch:
             if len(members) == MAX_MEMBERS:
                 continue
             has_doubtful = min([member.log_odds for member in members]) < _DOUBTFUL
-            by_attribute: dict[Attribute, list[Candidate]] = {}
+            by_attribute: dict[CompiledAttribute, list[Candidate]] = {}
             for value in values:
                 by_attribute.setdefault(value.attribute, []).append(value)
             for neighbour, score, gain, skipped in self._after(members[-1].end):

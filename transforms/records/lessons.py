@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from schemas.ontology_model import SiteLesson
 from transforms.records.alignment import Alignment
-from transforms.records.attributes import Attribute
+from transforms.records.attributes import CompiledAttribute
 from transforms.records.derived.labels import Tie, find_labels
-from transforms.records.extractor import Reading
+from transforms.records.extractor import PageReading
 from transforms.records.page import Span
 from transforms.records.slots import Example, fill_slots, learn_slots
 from transforms.records.view import NOWHERE
 
-Aligned = Sequence[tuple[Reading, Alignment]]
+Aligned = Sequence[tuple[PageReading, Alignment]]
 
 _SLOTS = 8
 _LEAST_PRECISION = 0.7
@@ -24,9 +24,9 @@ _LABELS_KEPT = 20
 _COVERAGE_OVER_WRITTEN = 0.9
 
 
-def learn_lessons(attributes: Sequence[Attribute], aligned: Aligned) -> Iterator[SiteLesson]:
+def learn_lessons(attributes: Sequence[CompiledAttribute], aligned: Aligned) -> Iterator[SiteLesson]:
     """The readings must have been parsed, since what was wrongly taken is learned too."""
-    sites: dict[str, list[tuple[Reading, Alignment]]] = defaultdict(list)
+    sites: dict[str, list[tuple[PageReading, Alignment]]] = defaultdict(list)
     for reading, alignment in aligned:
         sites[reading.view.page.site].append((reading, alignment))
     for attribute in attributes:
@@ -38,7 +38,7 @@ def learn_lessons(attributes: Sequence[Attribute], aligned: Aligned) -> Iterator
                     yield lesson
 
 
-def _lesson(attribute: Attribute, site: str, pages: Aligned) -> SiteLesson | None:
+def _lesson(attribute: CompiledAttribute, site: str, pages: Aligned) -> SiteLesson | None:
     label = attribute.label
     many = any(reading.pools[label].takes_many for reading, _ in pages)
     right = [Example(r.view, a.mentions.get(label, {}), a.undecided(label, many=many)) for r, a in pages]
@@ -75,14 +75,14 @@ def _lesson(attribute: Attribute, site: str, pages: Aligned) -> SiteLesson | Non
     return SiteLesson(site, label, tuple(slots), tuple(wrong), round(coverage, 3)) if slots or wrong else None
 
 
-def _as_parsed(reading: Reading, right: Example, label: str) -> Example:
+def _as_parsed(reading: PageReading, right: Example, label: str) -> Example:
     """With only the mentions that the other evidence chose."""
     chosen = {(c.start, c.end) for c in reading.parse.taken() if c.attribute.label == label}
     values = {span: key for span, key in right.values.items() if span in chosen}
     return Example(right.view, values, lambda span: span in right.values or right.undecided(span))
 
 
-def _mistakes(reading: Reading, alignment: Alignment, right: Example, label: str) -> dict[Span, str]:
+def _mistakes(reading: PageReading, alignment: Alignment, right: Example, label: str) -> dict[Span, str]:
     taken = {
         (c.start, c.end): c.value.key
         for c in reading.parse.taken()
@@ -94,7 +94,7 @@ def _mistakes(reading: Reading, alignment: Alignment, right: Example, label: str
     return mistaken | dict(alignment.wrong.get(label, {}))
 
 
-def learn_labels(attributes: Sequence[Attribute], aligned: Aligned) -> dict[str, tuple[str, ...]]:
+def learn_labels(attributes: Sequence[CompiledAttribute], aligned: Aligned) -> dict[str, tuple[str, ...]]:
     """The labels that announced one attribute alone, on most of the pages that have them."""
     seen, announced = Counter[str](), defaultdict[str, Counter[str]](Counter)
     for reading, alignment in aligned:

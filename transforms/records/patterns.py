@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 
 from schemas.ontology import MAX_VALUE_TOKENS, OntologyError
 from schemas.user_files import did_you_mean
-from transforms.records.automaton import Choice, Node, Repeat, Series, Step
+from transforms.records.automaton import Choice, Concatenation, Node, Repeat, TokenTest
 from transforms.records.page import LINE, SPACE, TAG, tokenize
-from transforms.records.vocabulary import SHAPES, Vocabulary
+from transforms.records.vocabulary import SHAPES, PatternVocabulary
 
 MAX_DEPTH = 30
 
@@ -18,17 +18,17 @@ _LEXEME = re.compile(
 )
 _COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _GAPS = {
-    "^": Step(LINE, consumes=False),
-    "$": Step(LINE, consumes=False),
-    "%": Step(TAG, consumes=False),
-    "~": Step(0, SPACE, consumes=False),
+    "^": TokenTest(LINE, consumes=False),
+    "$": TokenTest(LINE, consumes=False),
+    "%": TokenTest(TAG, consumes=False),
+    "~": TokenTest(0, SPACE, consumes=False),
 }
 
 
 class PatternParser:
     """Turns patterns into trees, with their tests entered in the vocabulary."""
 
-    def __init__(self, vocabulary: Vocabulary, named: Mapping[str, str]) -> None:
+    def __init__(self, vocabulary: PatternVocabulary, named: Mapping[str, str]) -> None:
         self.vocabulary = vocabulary
         self._named = named
         self._parsed: dict[str, Node | None] = {}
@@ -70,9 +70,9 @@ class PatternParser:
             options[-1].append(self._counted(self._conjunction(pending, attributes, depth), pending))
         if not all(options):
             raise OntologyError("the pattern, or a choice in it, is empty. Use ? for what may be absent.")
-        nodes = [parts[0] if len(parts) == 1 else Series(tuple(parts)) for parts in options]
+        nodes = [parts[0] if len(parts) == 1 else Concatenation(tuple(parts)) for parts in options]
         if words:
-            nodes.append(Step(self.vocabulary.words(frozenset(words))))
+            nodes.append(TokenTest(self.vocabulary.words(frozenset(words))))
         return nodes[0] if len(nodes) == 1 else Choice(tuple(nodes))
 
     def _counted(self, node: Node, pending: list[str]) -> Node:
@@ -93,16 +93,16 @@ class PatternParser:
         if not pending:
             raise OntologyError("the pattern ends with !. To match that sign, put it in quotes.")
         node = self._atom(pending, attributes, depth)
-        if negated and isinstance(node, Step) and not node.consumes:
-            node = Step(node.forbid, node.need, consumes=False)
+        if negated and isinstance(node, TokenTest) and not node.consumes:
+            node = TokenTest(node.forbid, node.need, consumes=False)
         elif negated:
-            node = Step(0, _any_of(node))
+            node = TokenTest(0, _any_of(node))
         if pending[-1:] == ["&"]:
             pending.pop()
             if not pending or depth > MAX_DEPTH:
                 raise OntologyError("& needs one test on each side. To match that sign, put it in quotes.")
             other = self._conjunction(pending, attributes, depth + 1)
-            if not (isinstance(other, Step) and other.consumes):
+            if not (isinstance(other, TokenTest) and other.consumes):
                 raise OntologyError(
                     "what follows & must test one token. Put a list or a choice before the &."
                 )
@@ -121,35 +121,37 @@ class PatternParser:
         if lexeme in _GAPS:
             return _GAPS[lexeme]
         if lexeme == "...":
-            return Repeat(Step(vocabulary.shape("any")), 0, None)
+            return Repeat(TokenTest(vocabulary.shape("any")), 0, None)
         if lexeme in (*'?*+!&|)"“<{@',) or mark == "{":
             raise OntologyError(f"{lexeme} cannot stand here. To match that sign, put it in quotes.")
         if mark == "<":
             if name[:-1] not in SHAPES:
                 raise OntologyError(f"{lexeme} is no kind of token. {did_you_mean(name[:-1], SHAPES)}")
-            return Step(vocabulary.shape(name[:-1]))
+            return TokenTest(vocabulary.shape(name[:-1]))
         if mark == "$":
             if name not in attributes:
                 raise OntologyError(f"{lexeme} is no attribute here. {did_you_mean(name, attributes)}")
-            return Step(vocabulary.bit(("attribute", name)))
+            return TokenTest(vocabulary.bit(("attribute", name)))
         if mark == "@":
             return self.named(name, depth) if name in self._named else self._word_list(name)
         if len(lexeme) > 2 and mark == lexeme[-1] == "/":
-            return Step(vocabulary.regex(lexeme[1:-1]))
+            return TokenTest(vocabulary.regex(lexeme[1:-1]))
         if len(lexeme) > 2 and mark + lexeme[-1] in ('""', "''", "“”"):
             lexeme = lexeme[1:-1]
-        steps = tuple(Step(vocabulary.words(frozenset([token]))) for token in tokenize(lexeme))
+        steps = tuple(TokenTest(vocabulary.words(frozenset([token]))) for token in tokenize(lexeme))
         if not steps:
             raise OntologyError("there is only space between the quotes. Space needs no pattern.")
-        return steps[0] if len(steps) == 1 else Series(steps)
+        return steps[0] if len(steps) == 1 else Concatenation(steps)
 
     def _word_list(self, name: str) -> Node:
         if name not in self.vocabulary.lists:
             known = [*self.vocabulary.lists, *self._named]
             raise OntologyError(f"@{name} is in neither 'lists' nor 'patterns'. {did_you_mean(name, known)}")
         bits = self.vocabulary.word_list(name)
-        phrase = Series((Step(bits.begin), Repeat(Step(bits.middle), 0, None), Step(bits.end)))
-        return _Listed((Step(bits.alone), phrase), bits.alone | bits.begin | bits.middle | bits.end)
+        phrase = Concatenation(
+            (TokenTest(bits.begin), Repeat(TokenTest(bits.middle), 0, None), TokenTest(bits.end))
+        )
+        return _Listed((TokenTest(bits.alone), phrase), bits.alone | bits.begin | bits.middle | bits.end)
 
 
 class _Listed(Choice):
@@ -166,7 +168,7 @@ def _any_of(node: Node) -> int:
     """The bits of which a token that matches `node` has at least one."""
     if isinstance(node, _Listed):
         return node.bits
-    if isinstance(node, Step) and node.consumes and not node.forbid and node.need.bit_count() == 1:
+    if isinstance(node, TokenTest) and node.consumes and not node.forbid and node.need.bit_count() == 1:
         return node.need
     if isinstance(node, Choice) and not any(type(part) is Choice for part in node.parts):
         bits = 0
@@ -176,14 +178,14 @@ def _any_of(node: Node) -> int:
     raise OntologyError("! must be followed by one token's test, a word list, or a flat choice of these.")
 
 
-def _restrict(node: Node, test: Step) -> Node:
+def _restrict(node: Node, test: TokenTest) -> Node:
     """`node`, with each of its tokens passing `test` too."""
-    if isinstance(node, Step) and node.consumes:
-        return Step(node.need | test.need, node.forbid | test.forbid)
+    if isinstance(node, TokenTest) and node.consumes:
+        return TokenTest(node.need | test.need, node.forbid | test.forbid)
     if isinstance(node, _Listed):
         bits = node.parts[0].need  # type: ignore[union-attr]
-        alone, begin, middle, end = (Step(bits << i | test.need, test.forbid) for i in range(4))
-        return Choice((alone, Series((begin, Repeat(middle, 0, None), end))))
+        alone, begin, middle, end = (TokenTest(bits << i | test.need, test.forbid) for i in range(4))
+        return Choice((alone, Concatenation((begin, Repeat(middle, 0, None), end))))
     if isinstance(node, Choice) and not any(type(part) is Choice for part in node.parts):
         return Choice(tuple(_restrict(part, test) for part in node.parts))
     raise OntologyError("& must follow one token's test, a word list, or a flat choice of these.")

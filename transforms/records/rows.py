@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from schemas.identity import content_id
 from schemas.records import Attribute, PageText, Record, Share
 from transforms.records.attributes import Candidate
-from transforms.records.extractor import Reading
+from transforms.records.extractor import PageReading
 from transforms.records.instances import Instance
 from transforms.records.page import ANCHOR
 from transforms.records.view import NOWHERE
 
 
-def page_text(reading: Reading) -> PageText:
+def page_text(reading: PageReading) -> PageText:
     page = reading.view.page
     return PageText(page.url, page.site, page.title, page.text, page.row_id)
 
 
-def page_records(reading: Reading) -> list[Record]:
+def page_records(reading: PageReading) -> list[Record]:
     """In reading order."""
     currencies = _stated_currencies(reading)
     found = []
@@ -39,14 +39,14 @@ def page_records(reading: Reading) -> list[Record]:
     return list({record.record_id: record for record in found}.values())
 
 
-def class_evidence(reading: Reading, instance: Instance) -> tuple[Share, ...]:
+def class_evidence(reading: PageReading, instance: Instance) -> tuple[Share, ...]:
     scorer = reading.scorers.get(instance.record_class.name, instance.record_class.written)
     terms = scorer.explain(instance.outcomes)
     return tuple(term for term in (*terms, instance.formatting) if term and term.log_odds)
 
 
 def _record(
-    reading: Reading,
+    reading: PageReading,
     name: str,
     probability: float,
     attributes: Sequence[Attribute],
@@ -58,7 +58,7 @@ def _record(
     return Record(record_id, url, name, probability, tuple(attributes), standalone, evidence, row_id)
 
 
-def _stated_currencies(reading: Reading) -> dict[tuple[str, str], str]:
+def _stated_currencies(reading: PageReading) -> dict[tuple[str, str], str]:
     return {
         (label, candidate.value.key): candidate.value.unit
         for label, pool in reading.pools.items()
@@ -68,7 +68,9 @@ def _stated_currencies(reading: Reading) -> dict[tuple[str, str], str]:
     }
 
 
-def _attribute(reading: Reading, candidate: Candidate, currencies: dict[tuple[str, str], str]) -> Attribute:
+def _attribute(
+    reading: PageReading, candidate: Candidate, currencies: dict[tuple[str, str], str]
+) -> Attribute:
     page, value, label = reading.view.page, candidate.value, candidate.attribute.label
     printed = candidate.start != NOWHERE and page.tokens[candidate.start : candidate.end] != [ANCHOR]
     start, end = (page.starts[candidate.start], page.ends[candidate.end - 1]) if printed else (None, None)

@@ -9,7 +9,7 @@ from schemas.identity import hash64
 from schemas.ontology_model import Estimates, SiteLesson
 from transforms.records.alignment import Alignment, Labels, align
 from transforms.records.estimation import Observation, estimate
-from transforms.records.extractor import Extractor, Reading
+from transforms.records.extractor import Extractor, PageReading
 from transforms.records.features import sequences
 from transforms.records.lessons import learn_labels, learn_lessons
 from transforms.records.scoring import trained_scorer
@@ -47,7 +47,7 @@ def assign_folds(sites: Mapping[str, str]) -> dict[str, int]:
 
 
 def tagged_sequences(
-    extractor: Extractor, reading: Reading, labels: Labels, fold: int
+    extractor: Extractor, reading: PageReading, labels: Labels, fold: int
 ) -> Iterator[TaggedSequence]:
     features = extractor.features(reading)
     tags = align(reading, labels).tags({a.label for a in extractor.attributes if a.asks_classifier})
@@ -73,11 +73,11 @@ def calibrate(
     taggers: Mapping[str, Tagger],
 ) -> Calibration:
     """`taggers` has, by URL, a classifier that has not seen that page."""
-    groups: list[list[tuple[Reading, Alignment]]] = []
+    groups: list[list[tuple[PageReading, Alignment]]] = []
     for pages in sites:
         groups.append([])
         for reading in extractor.open(pages):
-            if isinstance(reading, Reading):
+            if isinstance(reading, PageReading):
                 url = reading.view.page.url
                 for pool in reading.pools.values():
                     pool.score(pool.attribute.written)
@@ -103,7 +103,7 @@ def calibrate(
 
 
 def _estimate_attributes(
-    extractor: Extractor, aligned: Sequence[tuple[Reading, Alignment]]
+    extractor: Extractor, aligned: Sequence[tuple[PageReading, Alignment]]
 ) -> dict[str, Estimates]:
     estimates = {}
     # Derived evidence keeps its weights: a few sites would fit them to themselves, at the cost of all others.
@@ -114,7 +114,7 @@ def _estimate_attributes(
     return estimates
 
 
-def _observe(label: str, aligned: Sequence[tuple[Reading, Alignment]]) -> dict[Observation, float]:
+def _observe(label: str, aligned: Sequence[tuple[PageReading, Alignment]]) -> dict[Observation, float]:
     """Repeats teach little: a site's n mentions of one value count as √n, and each site has a limit."""
     has_sites = len({reading.view.page.site for reading, _ in aligned}) >= FOLDS
     by_site = defaultdict(list)
@@ -136,7 +136,7 @@ def _observe(label: str, aligned: Sequence[tuple[Reading, Alignment]]) -> dict[O
 
 def _estimate_classes(
     extractor: Extractor,
-    aligned: Sequence[tuple[Reading, Alignment]],
+    aligned: Sequence[tuple[PageReading, Alignment]],
     labels: Mapping[str, Labels],
     attributes: Mapping[str, Estimates],
 ) -> dict[str, Estimates]:

@@ -2,12 +2,12 @@
 
 from transforms.records.attributes import Candidate, Pool
 from transforms.records.classes import RecordClass
-from transforms.records.extractor import Reading
+from transforms.records.extractor import PageReading
 from transforms.records.page import Span
 from transforms.records.view import NOWHERE
 
 
-def verdict(reading: Reading, record_class: RecordClass, candidate: Candidate) -> str:
+def verdict(reading: PageReading, record_class: RecordClass, candidate: Candidate) -> str:
     parse, attribute = reading.parse, candidate.attribute
     for record in parse.records:
         if candidate in record.members:

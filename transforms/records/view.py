@@ -15,7 +15,7 @@ from transforms.records.styles import Styles
 from transforms.records.tags import Tags
 from transforms.records.template import Template
 from transforms.records.values import Value
-from transforms.records.vocabulary import Symbols, Vocabulary
+from transforms.records.vocabulary import PatternVocabulary, Symbols
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ NOWHERE = -1
 
 
 @dataclass(slots=True, eq=False)
-class Mention:
+class Occurrence:
     """A value at a span of tokens. One that only markup or the URL gives is NOWHERE."""
 
     start: int
@@ -36,11 +36,11 @@ class Mention:
     """For a value from markup, the thing that it is said of."""
 
 
-M = TypeVar("M", bound=Mention)
+M = TypeVar("M", bound=Occurrence)
 
 
 class PageView:
-    def __init__(self, page: TokenPage, vocabulary: Vocabulary) -> None:
+    def __init__(self, page: TokenPage, vocabulary: PatternVocabulary) -> None:
         self.page, self._vocabulary = page, vocabulary
         self.layout = Layout(page)
         self.template = Template(())
@@ -52,9 +52,9 @@ class PageView:
         self.entities: dict[Span, str] = {}
         self.unreadable_markup = 0
         self.tags: Tags | None = None
-        self.mentions: dict[str, Sequence[Mention]] = {}
+        self.mentions: dict[str, Sequence[Occurrence]] = {}
         """By attribute, the candidates so far."""
-        self.likeliest: dict[str, Mention] = {}
+        self.likeliest: dict[str, Occurrence] = {}
         """By attribute, the printed candidate that its written figures favour. Only with `per_page: one`."""
         self._remembered: dict[Hashable, Any] = {}
 

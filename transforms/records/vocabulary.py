@@ -70,7 +70,7 @@ class Symbols:
         return positions
 
 
-class Vocabulary:
+class PatternVocabulary:
     """Hands out bits while patterns are compiled, and afterwards gives the symbols of pages."""
 
     def __init__(self, lists: Mapping[str, WordList]) -> None:

@@ -21,7 +21,7 @@ class Place(NamedTuple):
     """The same, split at spaces."""
 
 
-class Reading(NamedTuple):
+class FigureReading(NamedTuple):
     kind: str
     start: int
     end: int

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from transforms.values.places import DIGITS, Place, Reading
+from transforms.values.places import DIGITS, FigureReading, Place
 from transforms.values.prose_amounts import amount_at, is_in_word, price_at
 from transforms.values.prose_dates import date_at
 from transforms.values.years import is_like_year
@@ -52,7 +52,7 @@ def _values(text: str, kind: str, years: bool) -> Iterator[FoundValue]:
         taken = previous.end
 
 
-def _read(place: Place, previous: Reading | None, years: bool) -> Reading:
+def _read(place: Place, previous: FigureReading | None, years: bool) -> FigureReading:
     return (
         price_at(place)
         or (None if is_in_word(place) else date_at(place))

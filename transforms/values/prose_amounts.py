@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from transforms.values.amounts import MONEY_SCALE, SCALE, plain, scaled
 from transforms.values.currency_words import currency_words
-from transforms.values.places import DASH, GAP, TO, Place, Reading
+from transforms.values.places import DASH, GAP, TO, FigureReading, Place
 from transforms.values.years import (
     UNITS,
     follows_time_word,
@@ -37,7 +37,7 @@ _PART_OF_YEAR = re.compile(r"\b(?:mid|pre|post|early|late|c\.|ca\.)-?\Z", re.IGN
 _LONGEST_NAME = 4
 
 
-def price_at(place: Place) -> Reading | None:
+def price_at(place: Place) -> FigureReading | None:
     """A price whose currency comes first."""
     if not place.words:
         return None
@@ -68,17 +68,17 @@ def price_at(place: Place) -> Reading | None:
         elif named[0] == unit or printed[-1] == "$":
             end = named[1]
     if not unit or (not scale and text[place.end : place.end + 1].isalpha() and end == place.end):
-        return Reading("price", start, end, None)
+        return FigureReading("price", start, end, None)
     return _amount(place, "price", start, end, scale, unit)
 
 
-def amount_at(place: Place, previous: Reading | None, years: bool) -> Reading:
+def amount_at(place: Place, previous: FigureReading | None, years: bool) -> FigureReading:
     """Any other digits. Without `years`, none are taken for a year."""
     text, start, end, before, _ = place
     digits = text[start:end]
     may_be_year = years and is_like_year(digits)
     if is_in_word(place) and not (may_be_year and _PART_OF_YEAR.search(before)):
-        return Reading("", start, end, None)
+        return FigureReading("", start, end, None)
     scale, named = None, None
     # Not so in "in 2010 dollars" or "in 1998 millions fled".
     if text[end : end + 1] not in ".,;:)" and not (may_be_year and follows_time_word(place)):
@@ -92,17 +92,17 @@ def amount_at(place: Place, previous: Reading | None, years: bool) -> Reading:
         word = next_word(text, end)
         if word not in UNITS or word == "m":  # As in 1990s, 3rd, or 5m, which may be five million.
             goes_on = _GOES_ON.match(text, end)
-            return Reading("", start, goes_on.end() if goes_on else end, None)
+            return FigureReading("", start, goes_on.end() if goes_on else end, None)
     if previous and start - previous.end <= 5 and _ends_range(place, previous, bool(scale)):
-        return Reading("", start, end, None)
+        return FigureReading("", start, end, None)
     if not scale and may_be_year and not _GOES_ON.match(text, end):
         kind = kind_of_four_digits(place, int(digits))
         if kind != "number":
-            return Reading("date", start, end, digits if kind else None)
+            return FigureReading("date", start, end, digits if kind else None)
     elif not scale and years and len(digits) == 3 and follows_time_word(place) and digits.isdecimal():
         word = next_word(text, end)
         if word not in UNITS and not is_plural(word):  # "In 476" is a year more often than not.
-            return Reading("date", start, end, None)
+            return FigureReading("date", start, end, None)
     return _amount(place, "number", start, scale.end() if scale else end, scale, None)
 
 
@@ -114,7 +114,7 @@ def is_in_word(place: Place) -> bool:
     return last[-1:].isalnum() or last[-1:] in ("_", "#", "^")
 
 
-def _ends_range(place: Place, previous: Reading, has_scale: bool) -> bool:
+def _ends_range(place: Place, previous: FigureReading, has_scale: bool) -> bool:
     """Whether the digits lean on the value before them, as in $10–15 or 1731–35."""
     text, start, end = place[:3]
     if previous.kind == "price":
@@ -124,22 +124,22 @@ def _ends_range(place: Place, previous: Reading, has_scale: bool) -> bool:
 
 def _amount(
     place: Place, kind: str, start: int, end: int, scale: re.Match[str] | None, unit: str | None
-) -> Reading:
+) -> FigureReading:
     text, digits = place.text, place.text[place.start : place.end]
     if goes_on := _GOES_ON.match(text, place.end):
-        return Reading(kind, start, goes_on.end(), None)
+        return FigureReading(kind, start, goes_on.end(), None)
     if start == place.start and _stands_apart(text, start, "."):
         start, digits = start - 1, f".{digits}"
     if len(digits) > _MAX_DIGITS or not _ENGLISH.fullmatch(digits):
-        return Reading(kind, start, end, None)
+        return FigureReading(kind, start, end, None)
     amount = Decimal(digits.translate(_NO_GROUPS))
     if scale:
         amount = scaled(amount, scale[0])
     elif end == place.end and _begins_range(text, end, amount, kind):
-        return Reading(kind, start, end, None)
+        return FigureReading(kind, start, end, None)
     if _stands_apart(text, start, "-−"):
         start, amount = start - 1, -amount
-    return Reading(kind, start, end, plain(amount), unit)
+    return FigureReading(kind, start, end, plain(amount), unit)
 
 
 def _stands_apart(text: str, start: int, marks: str) -> bool:

@@ -10,11 +10,11 @@ from transforms.records.automaton import Automaton
 from transforms.records.budget import Budget
 from transforms.records.page import read_page
 from transforms.records.patterns import PatternParser
-from transforms.records.vocabulary import Vocabulary
+from transforms.records.vocabulary import PatternVocabulary
 
 
 def find(pattern, html):
-    vocabulary = Vocabulary({"town": WordList(words=["York", "Salt Lake City"])})
+    vocabulary = PatternVocabulary({"town": WordList(words=["York", "Salt Lake City"])})
     automaton = Automaton(PatternParser(vocabulary, {"pair": "<cap> <cap>"}).parse(pattern))
     page = read_page(Page("u", html=html))
     return page, automaton.find(vocabulary.symbols(page), 20, Budget(10**6))

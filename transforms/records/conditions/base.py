@@ -9,11 +9,11 @@ from transforms.records.page import Span
 from transforms.records.patterns import PatternParser
 from transforms.records.probability import Outcome
 from transforms.records.values import ValueReader
-from transforms.records.view import Mention, PageView
+from transforms.records.view import Occurrence, PageView
 
 CONTEXT_TOKENS = 30
 
-Judge = Callable[[Mention], Outcome]
+Judge = Callable[[Occurrence], Outcome]
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Scope:
 class Condition:
     judge: Callable[[PageView], Judge | None]
     """None where the page gives it nothing to go on."""
-    find: Callable[[PageView], Iterable[Span | Mention]] | None = None
+    find: Callable[[PageView], Iterable[Span | Occurrence]] | None = None
     needs_place: bool = True
     """Whether it says nothing of a value that is not printed."""
     reads_value: bool = False
@@ -56,10 +56,10 @@ def at_spans(scope: Scope, find: Callable[[PageView], Iterable[Span]], key: obje
     return Condition(judge, spans)
 
 
-def for_values(scope: Scope, find: Callable[[PageView], Iterable[Mention]]) -> Condition:
+def for_values(scope: Scope, find: Callable[[PageView], Iterable[Occurrence]]) -> Condition:
     """A condition that holds for the values that `find` gives, wherever they are printed."""
 
-    def mentions(view: PageView) -> list[Mention]:
+    def mentions(view: PageView) -> list[Occurrence]:
         return view.once((scope.label, find), lambda: list(find(view)))
 
     def judge(view: PageView) -> Judge | None:

@@ -20,7 +20,7 @@ from transforms.records.conditions.wording import containing
 from transforms.records.derived.cards import find_cards
 from transforms.records.layout import check_selector
 from transforms.records.page import Span
-from transforms.records.view import NOWHERE, Mention, PageView
+from transforms.records.view import NOWHERE, Occurrence, PageView
 
 _HINT_REACH, _TOKEN_REACH = 3, 100
 _LIST_LENGTH = 3
@@ -45,11 +45,11 @@ def address_of(test: Test, scope: Scope) -> Condition:
     if scope.spec.type not in ("url", "image"):
         raise OntologyError("'address_of' gives a link or a picture. Add 'type: url' or 'type: image'.")
 
-    def find(view: PageView) -> Iterator[Mention]:
+    def find(view: PageView) -> Iterator[Occurrence]:
         for element in view.layout.select(selector):
             written = view.layout.address(element)
             if value := scope.reader.read_stated(written, None, view.page):
-                yield Mention(NOWHERE, NOWHERE, written, value, element)
+                yield Occurrence(NOWHERE, NOWHERE, written, value, element)
 
     return for_values(scope, find)
 
@@ -122,7 +122,7 @@ def near(source: str, written_reach: int | None, scope: Scope, *, before: bool) 
             if page.firsts[e] < page.lasts[e] or not before
         ]
 
-        def holds(mention: Mention) -> bool:
+        def holds(mention: Occurrence) -> bool:
             first = mention.start - reach if before else mention.end
             return bisect_left(firsts, first) < bisect_right(firsts, first + reach)
 

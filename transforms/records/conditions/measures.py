@@ -14,7 +14,7 @@ from transforms.records.conditions.base import (
 from transforms.records.expressions import Expression
 from transforms.records.page import LINE
 from transforms.records.probability import Outcome
-from transforms.records.view import NOWHERE, Mention, PageView
+from transforms.records.view import NOWHERE, Occurrence, PageView
 
 _NEIGHBOUR_TOKENS = 5
 
@@ -49,21 +49,21 @@ def distribution(test: Test, scope: Scope) -> Condition:
     if normal.of == "number":
         _require_numbers(scope)
 
-    def closeness(mention: Mention) -> float:
+    def closeness(mention: Occurrence) -> float:
         measured = len(mention.text.split()) if normal.of == "length" else mention.value.number or 0
         return round(math.exp(-(min(abs(measured - normal.mean) / normal.deviation, 10) ** 2) / 2), 2)
 
     return _of_value(closeness)
 
 
-def _line(view: PageView, mention: Mention) -> str:
+def _line(view: PageView, mention: Occurrence) -> str:
     start = view.edge(mention.start + 1, LINE, -1, CONTEXT_TOKENS)
     end = view.edge(mention.end - 1, LINE, 1, CONTEXT_TOKENS)
     start = mention.start - CONTEXT_TOKENS + 1 if start == NOWHERE else start
     return view.page.printed(start, mention.end + CONTEXT_TOKENS - 1 if end == NOWHERE else end)
 
 
-def _neighbour(view: PageView, mention: Mention, label: str) -> float | None:
+def _neighbour(view: PageView, mention: Occurrence, label: str) -> float | None:
     """The number of the closest other value within a few tokens, or else the mention's own."""
     mentions = view.mentions.get(label, ())
     ordered = view.once(
@@ -80,7 +80,7 @@ def _neighbour(view: PageView, mention: Mention, label: str) -> float | None:
     return min(near)[2] if near else mention.value.number
 
 
-_VARIABLES: dict[str, Callable[[PageView, Mention, str], object]] = {
+_VARIABLES: dict[str, Callable[[PageView, Occurrence, str], object]] = {
     "value": lambda view, mention, label: mention.value.normal,
     "text": lambda view, mention, label: mention.text,
     "number": lambda view, mention, label: mention.value.number,
@@ -102,7 +102,7 @@ def axiom(test: Test, scope: Scope) -> Condition:
     variables = [(name, _VARIABLES[name]) for name in expression.names]
 
     def judge(view: PageView) -> Judge:
-        def holds(mention: Mention) -> Outcome:
+        def holds(mention: Occurrence) -> Outcome:
             result = expression({name: read(view, mention, scope.label) for name, read in variables})
             return None if result is None else bool(result)
 

@@ -11,7 +11,7 @@ from transforms.records.derived import pieces
 from transforms.records.derived.fields import Field
 from transforms.records.derived.labels import Labelled, Tie, label_at
 from transforms.records.page import TAG, Span
-from transforms.records.view import NOWHERE, Mention
+from transforms.records.view import NOWHERE, Occurrence
 
 STRUCK = "del, s, strike, [style*=line-through], [class*=strike i]"
 _RANGE_MARKS = ("-", "–", "—", "to", "until", "till", "through")
@@ -38,7 +38,7 @@ class Cutter:
         """The texts of the page that are written as its type."""
         return [span for span in self._all_typed if span not in self.range_ends]
 
-    def after(self, labelled: Labelled) -> Iterable[Span | Mention]:
+    def after(self, labelled: Labelled) -> Iterable[Span | Occurrence]:
         view, field, start, end = self._view, self._field, labelled.start, labelled.end
         if field.spec.type == "passage":
             return [(start, end)] if end - start > 3 and labelled.tie is Tie.FIRM else []
@@ -59,7 +59,7 @@ class Cutter:
         is_pair = inner and inner.tie is Tie.FIRM and page.gaps[inner.at[1]] & TAG
         return bool(is_below and is_pair and page.tags[page.owners[labelled.at[0]]] not in ("td", "th", "dt"))
 
-    def within(self, start: int, end: int) -> Iterable[Span | Mention]:
+    def within(self, start: int, end: int) -> Iterable[Span | Occurrence]:
         view, field, tokens = self._view, self._field, self._page.tokens
         if field.spec.type in ("url", "image") and (found := list(self._addresses_in(start, end))):
             return found if field.many else found[:1]
@@ -82,7 +82,7 @@ class Cutter:
         """A postal address may go on in the next lines."""
         return pieces.with_town(self._view, *line) if self._field.asks_whole_address else line
 
-    def has_own_notation(self, place: Span | Mention) -> bool:
+    def has_own_notation(self, place: Span | Occurrence) -> bool:
         """A price is no number, and a bare number is no price on a page whose prices have a currency."""
         kind = self._field.written_as
         if kind not in ("price", "number") or not isinstance(place, tuple):
@@ -91,7 +91,7 @@ class Cutter:
         in_prices = self._view.once("in prices", lambda: {at for each in prices for at in range(*each)})
         return (place[0] in in_prices or not prices) if kind == "price" else place[0] not in in_prices
 
-    def _addresses_in(self, start: int, end: int) -> Iterator[Mention]:
+    def _addresses_in(self, start: int, end: int) -> Iterator[Occurrence]:
         firsts, is_image = self._page.firsts, self._field.spec.type == "image"
         elements = self._view.layout.select("img" if is_image else "a[href]")
         for element in elements[bisect_left(elements, start, key=firsts.__getitem__) :]:
@@ -100,8 +100,8 @@ class Cutter:
             if mention := self.address(element):
                 yield mention
 
-    def address(self, element: int) -> Mention | None:
+    def address(self, element: int) -> Occurrence | None:
         """Of a link or a picture."""
         written = self._view.layout.address(element)
         value = self._reader.read_stated(written, None, self._page)
-        return Mention(NOWHERE, NOWHERE, written, value, element) if value else None
+        return Occurrence(NOWHERE, NOWHERE, written, value, element) if value else None

@@ -12,7 +12,7 @@ import numpy as np
 from schemas.ontology import DEFAULT_CLASS, AttributeSpec, ClassSpec, ValueType
 from transforms.language.words import commonness
 from transforms.models.encoder import Floats
-from transforms.records.derived.meaning import Meaning, abbreviates, apart, ramp, stems_of, unit, words_of
+from transforms.records.derived.meaning import TextVectors, abbreviates, apart, ramp, stems_of, unit, words_of
 
 # The keys under which the web's standards give what a page is about: HTML's title, and schema.org's two.
 SUBJECT_KEYS = ("title", "name", "headline")
@@ -80,7 +80,7 @@ class Looks(NamedTuple):
 
 
 class Field:
-    def __init__(self, class_name: str, name: str, spec: AttributeSpec, meaning: Meaning | None) -> None:
+    def __init__(self, class_name: str, name: str, spec: AttributeSpec, meaning: TextVectors | None) -> None:
         self.name, self.spec, self.meaning = name, spec, meaning
         self.phrase, self.class_phrase = " ".join(words_of(name)) or name, " ".join(words_of(class_name))
         self.class_stems = frozenset(stems_of(class_name))
@@ -301,7 +301,7 @@ def type_by_name(name: str) -> ValueType | None:
     return next(filter(None, named), "date" if words[:1] == ["date"] else None)
 
 
-def _kinds_of(names: Floats, meaning: Meaning) -> list[float]:
+def _kinds_of(names: Floats, meaning: TextVectors) -> list[float]:
     nearness = (meaning.vectors(_KINDS) @ names.T).max(axis=1).tolist()
     return [ramp(near, 0.03, 0.25) * (1 if near == max(nearness) else 0.4) for near in nearness]
 
@@ -320,7 +320,7 @@ def needs_encoder(spec: ClassSpec) -> bool:
     )
 
 
-def class_fields(name: str, spec: ClassSpec, meaning: Meaning | None) -> list[Field]:
+def class_fields(name: str, spec: ClassSpec, meaning: TextVectors | None) -> list[Field]:
     """One for every attribute, since those with written evidence are rivals for a label too."""
     fields = [Field(name, each, attribute, meaning) for each, attribute in spec.attributes.items()]
     of_class = [fields[0].class_phrase] * 2 * (name != DEFAULT_CLASS)

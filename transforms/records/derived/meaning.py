@@ -49,7 +49,7 @@ def ramp(value: float, low: float, high: float) -> float:
     return round(min(max((value - low) / (high - low), 0.0), 1.0), 2)
 
 
-class Meaning:
+class TextVectors:
     """Vectors of short texts. What all words share is taken off, so unrelated ones have a product near 0."""
 
     def __init__(self, embedder: str) -> None:
@@ -82,5 +82,5 @@ def unit(vectors: Floats) -> Floats:
 
 
 @cache
-def load_meaning(embedder: str) -> Meaning:
-    return Meaning(embedder)
+def load_meaning(embedder: str) -> TextVectors:
+    return TextVectors(embedder)

@@ -21,7 +21,7 @@ from transforms.records.derived.site import Matches, SiteWording
 from transforms.records.derived.subject import Subject
 from transforms.records.markup import Stated
 from transforms.records.page import LINE, Span
-from transforms.records.view import NOWHERE, Mention
+from transforms.records.view import NOWHERE, Occurrence
 
 _HINTED_TOKENS = 60
 _PASSAGE_TOKENS = 25
@@ -39,7 +39,7 @@ class Search:
         self.cutter = Cutter(pool, field)
         self.label_strengths: dict[Candidate, float] = {}
 
-    def note(self, place: Span | Mention, clues: Clues) -> Candidate | None:
+    def note(self, place: Span | Occurrence, clues: Clues) -> Candidate | None:
         if candidate := self.pool.candidate_at(place):
             known = candidate.clues
             for clue, degree in clues.items():
@@ -52,7 +52,7 @@ class Search:
         if self.is_text and "://" in stated.text[:8] and "schema.org/" not in stated.text:
             return
         if value := self.pool.attribute.reader.read_stated(stated.text, stated.currency, self._page):
-            self.note(Mention(NOWHERE, NOWHERE, stated.text, value, element, stated.item), clues)
+            self.note(Occurrence(NOWHERE, NOWHERE, stated.text, value, element, stated.item), clues)
 
     def find_announced(self) -> None:
         """The values that a label, a class name or their notation points to."""
@@ -70,7 +70,7 @@ class Search:
             self._find_typed()
 
     def note_label(
-        self, place: Span | Mention, matches: Matches, tie: Tie, trust: float = 1.0
+        self, place: Span | Occurrence, matches: Matches, tie: Tie, trust: float = 1.0
     ) -> Candidate | None:
         match = matches[self.number]
         if tie is Tie.BARE:
@@ -99,7 +99,7 @@ class Search:
             return candidate
         return None
 
-    def _is_a_detail(self, place: Span | Mention) -> bool:
+    def _is_a_detail(self, place: Span | Occurrence) -> bool:
         """Whether a labelled value is a code or a part of the subject, which then names the record better."""
         text = self._page.printed(*place) if isinstance(place, tuple) else place.text
         return any(map(str.isdigit, text)) or self.subject.names(text)
@@ -128,7 +128,7 @@ class Search:
             inner = hinted[at + 1] if at + 1 < len(hinted) else None
             holds_better = inner and page.firsts[inner[0]] < end and inner[1].strength >= match.strength
             if is_passage:
-                places: Iterable[Span | Mention] = [(start, end)] * (end - start >= _PASSAGE_TOKENS / 2)
+                places: Iterable[Span | Occurrence] = [(start, end)] * (end - start >= _PASSAGE_TOKENS / 2)
             elif page.tags[element] in ("a", "img") and self.field.spec.type in ("url", "image"):
                 places = filter(None, [self.cutter.address(element)])
             elif start == end or end - start > _HINTED_TOKENS or (holds_better and self.is_text):
@@ -140,7 +140,7 @@ class Search:
             for place in places:
                 self.note(place, clues)
 
-    def _values_of_element(self, start: int, end: int) -> Iterable[Span | Mention]:
+    def _values_of_element(self, start: int, end: int) -> Iterable[Span | Occurrence]:
         """Without the label that the element may open with."""
         labelled = label_at(self._view, start)
         if (
@@ -170,7 +170,7 @@ class Search:
                     self.note_label(span, matches, Tie.BARE)
         if self.field.spec.type in ("email", "phone"):
             for place in self.pool.attribute.linked.find(self._view):
-                if isinstance(place, Mention) or self._page.owners[place[0]] in self._contact_links:
+                if isinstance(place, Occurrence) or self._page.owners[place[0]] in self._contact_links:
                     self.note(place, {Clue.TYPED: 1.0, Clue.HINT_MEANING: 1.0})
 
     def _counts_them(self, number: Span, word: str) -> bool:

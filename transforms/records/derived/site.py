@@ -8,7 +8,7 @@ from transforms.records.derived.fields import NO_MATCH, SUBJECT_KEYS, Field, Mat
 from transforms.records.derived.labels import find_labels
 from transforms.records.derived.meaning import stems_of, words_of
 from transforms.records.derived.pieces import find_series, passage_titles
-from transforms.records.derived.stated import keys_of
+from transforms.records.derived.stated import markup_keys
 from transforms.records.template import Template
 from transforms.records.view import PageView
 from transforms.records.vocabulary import frequency
@@ -30,7 +30,7 @@ class SiteWording:
         self._wants_passages = any(field.spec.type == "passage" for field in fields)
         self._read: dict[str, Matches] = {}
         self._asides_left = _MOST_READ // 4
-        for of_page in (self._labels, self._hint_words, keys_of):
+        for of_page in (self._labels, self._hint_words, markup_keys):
             self._read_all(template.sample, of_page)
         self.label: Callable[[str], Matches] = cache(self._label)
         self.hint: Callable[[str], Sequence[tuple[Match, bool]]] = cache(self._hint)

@@ -27,7 +27,7 @@ def _meta_wording(name: str) -> str:
     return _wording(parts[-1]) if parts else ""
 
 
-def keys_of(view: PageView) -> set[str]:
+def markup_keys(view: PageView) -> set[str]:
     markup = view.markup
     items = islice((*markup.items, *markup.embedded), _ITEMS_READ)
     spelt = {key for _, item in items for key in item.spelt.values() if key[:1].isalpha() and len(key) < 30}
