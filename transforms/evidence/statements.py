@@ -21,6 +21,7 @@ WORDS = {
     "understood": ("context", "one of the names stands only in an earlier sentence"),
     "understood_alone": ("context", "one of the names stands only in an earlier sentence"),
     "other_sense": ("context", "a name is printed as when it means something else"),
+    "one_word": ("context", "a name is a single word, and may be a piece of another"),
     "restated": ("context", "other sentences state it too"),
     "related": ("relations", "a relation has it as an argument"),
     "value": ("prior", "it reads as a value of this type"),

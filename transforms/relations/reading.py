@@ -245,6 +245,7 @@ def _clues(statement: Statement, phrased: float, answer: Answer | None, backlog:
         "referred": float(statement.is_referred),
         "understood": understood,
         "other_sense": statement.other_sense,
+        "one_word": sum(name[0].isupper() and " " not in name for name in statement.mention.arguments),
         "among_many": backlog,
     }
     if answer:
