@@ -24,8 +24,8 @@ _CAPITAL = "[" + "".join(c for c in map(chr, range(0x1F00)) if c.isupper() and c
 _REST = r"\w*(?:(?:[-&]|['’](?!s\b)|\.(?=[a-z]{2,3}\b))\w+)*(?:\+\+|#(?!\w))?"
 _STOP = r"(?:(?<=\b[A-Z])(?:\.[A-Z]\b)+\.|(?:(?<=\b[A-Z])|(?<=\b[SMF]t))\.(?= [A-Z]))?"
 _PARTICLE = r"(?:(?:de|del|della|der|den|di|da|do|dos|du|la|le|van|von|bin|ibn|upon|am|y) |(?:al|el)-|d['’])"
-# The capital begins a word, or is its second letter, as in eBay.
-_OPENER = rf"{_CAPITAL}(?:(?<![\w'’-].)|(?<=(?<![\w'’-])[a-z].))"
+# The capital begins a word, perhaps after a single quote, or is its second letter, as in eBay.
+_OPENER = rf"{_CAPITAL}(?:(?<![\w'’-].)|(?<=(?<![\w'’-])[a-z'].))"
 _RUN = rf"{_OPENER}{_REST}{_STOP}(?: {_PARTICLE}{{0,2}}{_CAPITAL}{_REST}{_STOP}){{0,9}}"
 _TITLE_WORD = rf"(?:{_CAPITAL}|\d)[^\s\"“”{TITLE_OPEN}{TITLE_CLOSE}]{{0,30}}"
 _MINOR = "|".join(sorted(MINOR_WORDS | {"de", "la", "le", "du", "is", "-", "–"}))
@@ -50,8 +50,8 @@ _CALENDAR = frozenset(
     Wednesday Thursday Friday Saturday Sunday""".split()  # noqa: SIM905
 )
 _LINK = re.compile(
-    r"(?P<and> (?:and|or)(?: the)? |['’]s )|(?P<of> (?:of|for|&)(?: the)? )|(?P<nickname> [\"“]|[\"”] )"
-    r"|(?P<in> (?:in|at|by|as|with|from|on)(?: the)? )"
+    r"(?P<and> (?:and|or)(?: the)? |['’]s )|(?P<of> (?:of|for|&)(?: the| an?)? )|(?P<nickname> [\"“]|[\"”] )"
+    r"|(?P<in> (?:in|at|by|as|with|from|on)(?: the| an?)? )"
     r"|(?P<other>(?:[:!?']|\.\.\.| \d{1,4}| -)? (?:(?:a|an|in|into|on|over|the|to|up|is|'?n'|vs\.?) ){0,2})"
 )
 _NUMBER_AFTER = re.compile(r" (?:\d{4}|\d\d?)\b(?![.,]\d)")
@@ -159,7 +159,7 @@ def name_spans(text: str, atoms: list[Atom], ordinary: Container[str]) -> Iterat
         if "-" in words[-1] and (suffix := _SUFFIX.search(text, start, end)):
             yield Span(start, suffix.start(), number, number, marks)
         is_numbered = text[start - 2 : start - 1].isdigit() or text.endswith(_ORDINAL_ENDS, 0, start)
-        if is_numbered and (before := _NUMBER_BEFORE.search(text, max(0, start - 7), start)):
+        if before := is_numbered and _NUMBER_BEFORE.search(text, max(0, start - 7), start):
             yield Span(before.start(), end, number, number, marks)
         last = number
         while True:
@@ -183,6 +183,7 @@ def name_spans(text: str, atoms: list[Atom], ordinary: Container[str]) -> Iterat
             end = following.end
             if following.marks != QUOTED:  # Only a nickname has the rest of a name on both sides.
                 yield Span(start, end, number, last, marks)
+                yield from [Span(before.start(), end, number, last, marks)] if before else ()
 
 
 def _may_join(text: str, end: int, following: Atom, ordinary: Container[str]) -> bool:

@@ -7,7 +7,7 @@ from transforms.names.aliases import alias_votes, elect, long_form
 from transforms.names.nouns import noun_spans
 from transforms.names.spans import name_atoms, name_spans
 
-ORDINARY = {"yesterday", "american", "senator", "born", "shell"}
+ORDINARY = {"yesterday", "american", "senator", "born", "shell", "speed"}
 
 
 def names(text):
@@ -24,6 +24,8 @@ def names(text):
         ("Yesterday Ida Brandt spoke.", {"Ida Brandt"}),
         ('She saw "Of Mice and Men" twice.', {"Of Mice and Men"}),
         ("They flew Apollo 13 to the 1994 World Cup.", {"Apollo 13", "1994 World Cup", "World Cup"}),
+        ("It won at the 2006 World Games in Speed.", {"2006 World Games", "2006 World Games in Speed"}),
+        ("They sang 'Iron Gate' and Tale of a Town.", {"Iron Gate", "Tale of a Town"}),
         ("It is an Oslo-based firm in Rio de Janeiro.", {"Oslo", "Rio de Janeiro"}),
         ("iTunes sold the iPad Air to eBay-owned Norlen.", {"iTunes", "iPad Air", "eBay", "Norlen"}),
     ],
