@@ -16,7 +16,7 @@ from transforms.corpus.listing import pack_slices
 from transforms.language.model import find_model
 from transforms.models.hub import find_embedder
 from transforms.records import batches
-from transforms.records.attributes import Candidate, Pool
+from transforms.records.attributes import Pool, ValueCandidate
 from transforms.records.entities import check_entity_labels
 from transforms.records.extractor import Extractor, PageReading
 from transforms.records.loading import read_model
@@ -128,7 +128,7 @@ def _print_span(reading: PageReading, pool: Pool, span: Span) -> None:
         )
 
 
-def _print_candidate(reading: PageReading, pool: Pool, candidate: Candidate) -> None:
+def _print_candidate(reading: PageReading, pool: Pool, candidate: ValueCandidate) -> None:
     print(printable(f"  {pool.attribute.name} {candidate.probability:.3f}: {_verdict(reading, candidate)}"))
     rows = [(f"{share.log_odds:+.2f}", share.name) for share in pool.explain(candidate)]
     for record in reading.parse.records:
@@ -140,6 +140,6 @@ def _print_candidate(reading: PageReading, pool: Pool, candidate: Candidate) -> 
     print_table((), rows, right={0}, indent=4)
 
 
-def _verdict(reading: PageReading, candidate: Candidate) -> str:
+def _verdict(reading: PageReading, candidate: ValueCandidate) -> str:
     name = candidate.attribute.label.partition(".")[0]
     return verdict(reading, next(each for each in reading.classes if each.name == name), candidate)

@@ -28,13 +28,13 @@ _LONG_SECONDS = 60
 
 
 @dataclass
-class _Job:
+class _DirectJob:
     idle: Iterator[WorkerProcess]
     beam_args: Sequence[str]
     handlers: list["_WarmWorkerHandler"] = field(default_factory=list)
 
 
-_job: ContextVar[_Job] = ContextVar("job")
+_job: ContextVar[_DirectJob] = ContextVar("job")
 
 
 def warm_runner() -> FnApiRunner:
@@ -45,7 +45,7 @@ def run_on_pool(pipeline: beam.Pipeline, pool: WorkerPool, workers: int, beam_ar
     """Runs a pipeline of `warm_runner`. After a failure or Ctrl-C, no worker is left writing."""
     pool.grow(workers)
     began = time.monotonic()
-    job, outcomes = _Job(iter(pool.workers), beam_args), pool.outcomes
+    job, outcomes = _DirectJob(iter(pool.workers), beam_args), pool.outcomes
 
     def run() -> None:
         _job.set(job)

@@ -13,11 +13,11 @@ class JarSender(AbstractJobServiceServicer):
         super().__init__()
         self._manager, self._jar = manager, jar
 
-    def create_beam_job(self, *job: object) -> "_Job":
-        return _Job(self._manager, self._jar, *job)
+    def create_beam_job(self, *job: object) -> "_JarJob":
+        return _JarJob(self._manager, self._jar, *job)
 
 
-class _Job(FlinkBeamJob):
+class _JarJob(FlinkBeamJob):
     def __init__(self, manager: JobManager, jar: str, *job: object) -> None:
         super().__init__(manager.url, jar, *job)
         self._manager = manager

@@ -169,7 +169,7 @@ class _Weighed(_Part):
         return self
 
 
-class Evidence(Test, _Weighed):
+class AttributeEvidence(Test, _Weighed):
     """A test with the weight that its outcome has."""
 
     propose: bool = True
@@ -229,7 +229,7 @@ class AttributeSpec(_Part):
     """An expression that is true when the values a and b name the same thing. Equal values always do."""
     require: list[Test] = []
     """Tests that every value passes."""
-    evidence: list[Evidence] = Field([], max_length=200)
+    evidence: list[AttributeEvidence] = Field([], max_length=200)
 
 
 class ClassSpec(_Part):

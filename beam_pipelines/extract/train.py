@@ -34,7 +34,7 @@ MAX_LABELLED_CHARACTERS = 200_000_000
 
 
 @dataclass(frozen=True)
-class _Job:
+class _Training:
     source: ExtractorSource
     stored: StoredPages
     labels_file: str
@@ -62,7 +62,7 @@ def train_model(
 ) -> None:
     urls = frozenset(labels)
     stored = store_pages(run, "pages", Intake.of(corpus, options), lambda page: page.url in urls)
-    job = _Job(source, stored, files.join(run.folder("labels"), "labels.json"), run.folder("taggers"))
+    job = _Training(source, stored, files.join(run.folder("labels"), "labels.json"), run.folder("taggers"))
     absent = run.step("labels", "Matching labels to pages", lambda _: _match(job, labels))
     run.step("taggers", "Training the classifier", lambda folder: _train_taggers(run, job, folder))
     counts = run.step(
@@ -81,7 +81,7 @@ def train_model(
         files.delete_folder(run.folder(step))
 
 
-def _match(job: _Job, labels: Mapping[str, Labels]) -> dict[str, Any]:
+def _match(job: _Training, labels: Mapping[str, Labels]) -> dict[str, Any]:
     sites: dict[str, str] = {}
     size = 0
     for page in job.stored.pages:
@@ -104,7 +104,7 @@ def _match(job: _Job, labels: Mapping[str, Labels]) -> dict[str, Any]:
     return {"count": len(absent), "first": absent[0] if absent else ""}
 
 
-def _train_taggers(run: Run, job: _Job, folder: str) -> None:
+def _train_taggers(run: Run, job: _Training, folder: str) -> None:
     examples = Dataset(files.join(folder, SCRATCH, "examples"), TaggedSequence, FOLDS + 1)
     with run.launcher.pipeline("taggers") as pipeline:
         made = (
@@ -119,7 +119,7 @@ def _train_taggers(run: Run, job: _Job, folder: str) -> None:
         _ = [written] | WhenAllWritten() | beam.Map(_train_tagger, examples, job)
 
 
-def _examples(partition: int, job: _Job) -> Iterator[Any]:
+def _examples(partition: int, job: _Training) -> Iterator[Any]:
     extractor, (labels, folds) = load_extractor(job.source), job.labels()
     for page in one_per_url(job.stored.pages.read(partition)):
         reading = extractor.open([page])[0] if isinstance(page, Page) else page
@@ -130,14 +130,14 @@ def _examples(partition: int, job: _Job) -> Iterator[Any]:
             yield from tagged_sequences(extractor, reading, labels[url], folds[url])
 
 
-def _train_tagger(left_out: int, examples: Any, job: _Job) -> None:
+def _train_tagger(left_out: int, examples: Any, job: _Training) -> None:
     sequences = [sequence for fold in range(FOLDS) if fold != left_out for sequence in examples.read(fold)]
     sequences.sort(key=lambda sequence: (sequence.url, sequence.start))
     crf = train_tagger(([token.split("\t") for token in s.features], s.tags) for s in sequences)
     files.write_bytes(job.tagger_file(left_out), crf)
 
 
-def _weigh(run: Run, job: _Job, tests_digest: str, folder: str) -> Any:
+def _weigh(run: Run, job: _Training, tests_digest: str, folder: str) -> Any:
     result = files.join(folder, "counts.json")
     with run.launcher.pipeline("figures") as pipeline:
         _ = pipeline | Spread([run.path]) | beam.Map(_fit, job, tests_digest, result)
@@ -150,7 +150,7 @@ def _weigh(run: Run, job: _Job, tests_digest: str, folder: str) -> Any:
     return counts
 
 
-def _fit(model_folder: str, job: _Job, tests_digest: str, result: str) -> None:
+def _fit(model_folder: str, job: _Training, tests_digest: str, result: str) -> None:
     labels, folds = job.labels()
     crfs = [files.read_bytes(job.tagger_file(fold)) for fold in range(FOLDS + 1)]
     # With too few pages to judge the classifier on unseen ones, it cannot be weighed, and is left out.

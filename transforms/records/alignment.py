@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from schemas.identity import content_id
 from schemas.labels import LabelledRecord
 from schemas.ontology import MAX_VALUE_TOKENS
-from transforms.records.attributes import Candidate, Pool
+from transforms.records.attributes import Pool, ValueCandidate
 from transforms.records.extractor import PageReading
 from transforms.records.page import SPACE, TAG, Span, TokenPage, tokenize
 from transforms.records.tags import BEGIN, INSIDE, OUTSIDE
@@ -52,7 +52,7 @@ class Alignment:
     missing: int = 0
     _cores: set[tuple[Span, str]] = field(default_factory=set)
 
-    def is_right(self, candidate: Candidate) -> bool:
+    def is_right(self, candidate: ValueCandidate) -> bool:
         label = candidate.attribute.label
         if candidate.start == NOWHERE or not self.page.printed(candidate.start, candidate.end):
             return (label, candidate.value.key) in self.records
@@ -63,7 +63,7 @@ class Alignment:
         is_settled = self.is_whole or (not many and bool(self.mentions.get(label)))
         return lambda span: not is_settled and span not in self.wrong.get(label, ())
 
-    def are_one_record(self, members: Sequence[Candidate]) -> bool:
+    def are_one_record(self, members: Sequence[ValueCandidate]) -> bool:
         return bool(
             set.intersection(*(self.records.get((m.attribute.label, m.value.key), set()) for m in members))
         )

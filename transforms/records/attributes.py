@@ -117,7 +117,7 @@ def _limits(spec: AttributeSpec) -> tuple[int, int]:
 
 
 @dataclass(slots=True, eq=False)
-class Candidate(Occurrence):
+class ValueCandidate(Occurrence):
     attribute: CompiledAttribute = field(kw_only=True)
     outcomes: list[Outcome] = field(default_factory=list)
     clues: Clues = field(default_factory=dict)
@@ -154,12 +154,12 @@ class Pool:
 
     def __init__(self, attribute: CompiledAttribute, view: PageView) -> None:
         self.attribute, self.view = attribute, view
-        self.candidates: list[Candidate] = []
+        self.candidates: list[ValueCandidate] = []
         self.refused: dict[Span, str] = {}
         """Spans that were proposed and are no candidates, each with the reason."""
         self.scorer = attribute.written
-        self._known: dict[object, Candidate | None] = {}
-        self._taken: set[Candidate] = set()
+        self._known: dict[object, ValueCandidate | None] = {}
+        self._taken: set[ValueCandidate] = set()
         self._judged = 0
         self.is_taught = False
         """Whether a slot that was labelled on this site holds a value here."""
@@ -177,13 +177,13 @@ class Pool:
     def add(self, spans: Iterable[Span]) -> None:
         self._admit(self._unseen(spans))
 
-    def candidate_at(self, place: Span | Occurrence) -> Candidate | None:
+    def candidate_at(self, place: Span | Occurrence) -> ValueCandidate | None:
         """It is added if it is new."""
         if fresh := self._unseen([place]):
             self._admit(fresh)
         return self._known.get(_key(place))
 
-    def candidate_around(self, span: Span) -> Candidate | None:
+    def candidate_around(self, span: Span) -> ValueCandidate | None:
         """For a text that a person labelled, which may have more in it than its one date or amount."""
         if (candidate := self.candidate_at(span)) or self.attribute.spec.type in ("text", "passage"):
             return candidate
@@ -245,7 +245,7 @@ class Pool:
                 candidate.log_odds += candidate.slot.log_odds
             candidate.rivals = ()
 
-    def explain(self, candidate: Candidate) -> tuple[Share, ...]:
+    def explain(self, candidate: ValueCandidate) -> tuple[Share, ...]:
         terms = self.scorer.explain(candidate.outcomes, candidate.confidence)
         if induced := candidate.formatting:
             terms.append(Share(induced.name, induced.log_odds * self.scorer.formatting_weight))
@@ -261,14 +261,14 @@ class Pool:
         if best and odds[best] > logit(self.attribute.spec.prior):
             self.view.likeliest[self.attribute.label] = best
 
-    def _note_confidence(self, candidates: list[Candidate]) -> None:
+    def _note_confidence(self, candidates: list[ValueCandidate]) -> None:
         tags, label = self.view.tags, self.attribute.label
         if tags and tags.knows(label):
             for candidate in candidates:
                 if candidate.start != NOWHERE:
                     candidate.confidence = tags.confidence(label, candidate.start, candidate.end)
 
-    def _admit(self, candidates: list[Candidate]) -> None:
+    def _admit(self, candidates: list[ValueCandidate]) -> None:
         cost = len(self.attribute.evidence) + len(self.attribute.required) + 10 * self.attribute.is_derived
         for candidate in candidates:
             if not self.view.budgets.testing.spend(cost):
@@ -276,8 +276,8 @@ class Pool:
             self._taken.add(candidate)
             self.candidates.append(candidate)
 
-    def _unseen(self, places: Iterable[Span | Occurrence]) -> list[Candidate]:
-        fresh: dict[Candidate, None] = {}
+    def _unseen(self, places: Iterable[Span | Occurrence]) -> list[ValueCandidate]:
+        fresh: dict[ValueCandidate, None] = {}
         for place in places:
             key = _key(place)
             if key not in self._known:
@@ -288,11 +288,13 @@ class Pool:
                 fresh[candidate] = None
         return list(fresh)
 
-    def _read(self, place: Span | Occurrence) -> Candidate | None:
+    def _read(self, place: Span | Occurrence) -> ValueCandidate | None:
         attribute, page = self.attribute, self.view.page
         if not isinstance(place, tuple):
             where = (place.start, place.end)
-            return Candidate(*where, place.text, place.value, place.element, place.item, attribute=attribute)
+            return ValueCandidate(
+                *where, place.text, place.value, place.element, place.item, attribute=attribute
+            )
         start, end = place
         if start >= end:
             return None
@@ -301,7 +303,7 @@ class Pool:
         elif page.lines[end - 1] - page.lines[start] >= attribute.max_lines:
             self.refused[place] = "it has more lines than max_lines"
         elif value := attribute.reader.read(text := page.printed(start, end), page):
-            return Candidate(start, end, text, value, page.container(start, end), attribute=attribute)
+            return ValueCandidate(start, end, text, value, page.container(start, end), attribute=attribute)
         else:
             self.refused[place] = f"it cannot be read as {attribute.spec.type}"
         return None

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from schemas.ontology import Ontology, OntologyError, RecordTest
 from schemas.user_files import did_you_mean
-from transforms.records.attributes import Candidate, CompiledAttribute
+from transforms.records.attributes import CompiledAttribute, ValueCandidate
 from transforms.records.automaton import Automaton
 from transforms.records.checks import describe, located
 from transforms.records.expressions import Expression, Functions
@@ -18,14 +18,14 @@ from transforms.records.probability import Outcome
 from transforms.records.scoring import written_scorer
 from transforms.records.view import NOWHERE, PageView
 
-Members = Sequence[Candidate]
+Members = Sequence[ValueCandidate]
 """In reading order."""
 
 
 class Surroundings:
     """What tests of a record know of the rest of its page."""
 
-    def __init__(self, view: PageView, likely: Sequence[Candidate]) -> None:
+    def __init__(self, view: PageView, likely: Sequence[ValueCandidate]) -> None:
         self.view = view
         self._starts: dict[str, list[int]] = {}
         for candidate in likely:

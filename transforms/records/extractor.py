@@ -9,7 +9,7 @@ from schemas.corpus import Page, Reject
 from schemas.ontology import Ontology
 from schemas.ontology_model import SiteLesson, TrainedModel
 from transforms.corpus.html import NestedTooDeeply
-from transforms.records.attributes import Candidate, Pool
+from transforms.records.attributes import Pool, ValueCandidate
 from transforms.records.batches import STAGE
 from transforms.records.budget import SEARCH_STEPS, Budget
 from transforms.records.checks import located
@@ -192,7 +192,7 @@ class Extractor:
         """Turn the formatting of what was taken into evidence. Gives which pages gained any."""
         # Plain text has no formatting, and a page that ran out of budget keeps the parse that it has.
         formatted = [r for r in readings if r.view.page.tree and not r.view.budgets.exhausted]
-        taken: dict[tuple[int, str], list[Candidate]] = defaultdict(list)
+        taken: dict[tuple[int, str], list[ValueCandidate]] = defaultdict(list)
         for number, reading in enumerate(formatted):
             for candidate in reading.parse.taken():
                 taken[number, candidate.attribute.label].append(candidate)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from transforms.records.attributes import Candidate
+from transforms.records.attributes import ValueCandidate
 from transforms.records.page import LINE, Span
 from transforms.records.view import PageView
 from transforms.records.vocabulary import PatternVocabulary, frequency
@@ -47,7 +47,9 @@ def _word(token: str) -> tuple[str, str, tuple[str, ...]]:
 
 
 class Features:
-    def __init__(self, view: PageView, vocabulary: PatternVocabulary, likely: Iterable[Candidate]) -> None:
+    def __init__(
+        self, view: PageView, vocabulary: PatternVocabulary, likely: Iterable[ValueCandidate]
+    ) -> None:
         """`likely` is what the ontology finds by its written figures, for the CRF to confirm or correct."""
         self._view, page = view, view.page
         self._words = [_word(token) for token in page.tokens]

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from schemas.records import Share
-from transforms.records.attributes import Candidate, Pool
+from transforms.records.attributes import Pool, ValueCandidate
 from transforms.records.classes import Members, RecordClass, Surroundings
 from transforms.records.instances import Instance
 from transforms.records.page import LINE, TAG, Span
@@ -72,7 +72,7 @@ class SignatureCounts:
 class Slots:
     """The spans of one page that could be values of one attribute, by how they are formatted."""
 
-    def __init__(self, pool: Pool, taken: Sequence[Candidate], paths: set[int]) -> None:
+    def __init__(self, pool: Pool, taken: Sequence[ValueCandidate], paths: set[int]) -> None:
         """Only elements at `paths` are looked at."""
         self.pool = pool
         view, longest = pool.view, pool.attribute.spec.max_tokens
@@ -125,7 +125,7 @@ def _disjoint(spans: Iterable[Span]) -> int:
     return count
 
 
-def induce_attribute(pages: Sequence[tuple[Pool, Sequence[Candidate]]]) -> list[bool]:
+def induce_attribute(pages: Sequence[tuple[Pool, Sequence[ValueCandidate]]]) -> list[bool]:
     """Takes one attribute's pool and chosen values on each page of a site. Gives which pools changed."""
     pages = [(pool, [c for c in taken if c.start != NOWHERE]) for pool, taken in pages]
     paths = {pool.view.layout.paths[c.element] for pool, taken in pages for c in taken}

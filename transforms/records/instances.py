@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from schemas.ontology import MAX_MEMBERS
 from schemas.records import Share
-from transforms.records.attributes import Candidate, CompiledAttribute
+from transforms.records.attributes import CompiledAttribute, ValueCandidate
 from transforms.records.classes import Members, RecordClass, Surroundings
 from transforms.records.lattice import Background
 from transforms.records.probability import Outcome, log_probability, logit, prospector
@@ -30,7 +30,7 @@ _STEPS_PER_GROUP = 10
 @dataclass(frozen=True, slots=True, eq=False)
 class Instance:
     record_class: RecordClass
-    members: tuple[Candidate, ...]
+    members: tuple[ValueCandidate, ...]
     """With the references: further mentions of a value, which cardinality does not count."""
     log_score: float
     outcomes: tuple[Outcome, ...] = ()
@@ -46,7 +46,7 @@ class Grader:
     around: Surroundings
     formatting: Callable[[Members, Surroundings], Share | None] | None = None
 
-    def grade(self, members: tuple[Candidate, ...], log_sum: float, values: Members) -> Instance:
+    def grade(self, members: tuple[ValueCandidate, ...], log_sum: float, values: Members) -> Instance:
         """`log_sum` is the numerator of equation 4, and `values` are the members that are no references."""
         log_score = log_sum / len(members)
         outcomes = tuple([check.outcome(values, self.around) for check in self.record_class.evidence])
@@ -59,7 +59,7 @@ class Grader:
         return Instance(self.record_class, members, log_score, outcomes, induced)
 
 
-def member_score(candidate: Candidate) -> float:
+def member_score(candidate: ValueCandidate) -> float:
     return log_probability(candidate.log_odds) + candidate.attribute.log_engaged
 
 
@@ -69,8 +69,8 @@ class InstanceSearch:
     def __init__(
         self,
         grader: Grader,
-        candidates: Sequence[Candidate],
-        likely: Sequence[Candidate],
+        candidates: Sequence[ValueCandidate],
+        likely: Sequence[ValueCandidate],
         background: Background,
     ) -> None:
         """`likely` are the candidates, of any class, on the best path through the attribute lattice."""
@@ -90,7 +90,7 @@ class InstanceSearch:
             (c, own := member_score(c), min(own - background.score(c.start, c.end), _SURE_GAIN))
             for c in self._candidates
         ]
-        self._neighbours: dict[int, list[tuple[Candidate, float, float, int]]] = {}
+        self._neighbours: dict[int, list[tuple[ValueCandidate, float, float, int]]] = {}
         self._lasting = [
             n
             for n, piece in enumerate(self._class.spec.evidence)
@@ -107,7 +107,7 @@ class InstanceSearch:
                 return
             yield from self._grow(seed)
 
-    def _is_outclassed(self, candidate: Candidate, likely: Sequence[Candidate]) -> bool:
+    def _is_outclassed(self, candidate: ValueCandidate, likely: Sequence[ValueCandidate]) -> bool:
         """Equation 6 can make up for any weak member, even one that would swallow a sure value."""
         first, last = (
             bisect_right(self._likely_ends, candidate.start),
@@ -115,9 +115,9 @@ class InstanceSearch:
         )
         return any(other.log_odds > candidate.log_odds + _OUTCLASSED_BY for other in likely[first:last])
 
-    def _grow(self, seed: Candidate) -> Iterator[Instance]:
+    def _grow(self, seed: ValueCandidate) -> Iterator[Instance]:
         around, max_skips = self._grader.around, self._class.spec.max_skips
-        start: tuple[Candidate, ...] = (seed,)
+        start: tuple[ValueCandidate, ...] = (seed,)
         # The loss against the background, a tie-breaker, members, those that are no references, eq. 4, skips.
         working = [(0.0, 0, start, start, member_score(seed), 0)]
         pushed = 0
@@ -136,7 +136,7 @@ class InstanceSearch:
             if len(members) == MAX_MEMBERS:
                 continue
             has_doubtful = min([member.log_odds for member in members]) < _DOUBTFUL
-            by_attribute: dict[CompiledAttribute, list[Candidate]] = {}
+            by_attribute: dict[CompiledAttribute, list[ValueCandidate]] = {}
             for value in values:
                 by_attribute.setdefault(value.attribute, []).append(value)
             for neighbour, score, gain, skipped in self._after(members[-1].end):
@@ -170,7 +170,7 @@ class InstanceSearch:
             return False
         return all(check.outcome(values, self._grader.around) != 0 for check in self._late)
 
-    def _after(self, end: int) -> list[tuple[Candidate, float, float, int]]:
+    def _after(self, end: int) -> list[tuple[ValueCandidate, float, float, int]]:
         """What may follow a member: each with its term in eq. 4, its gain, and the likely values it skips."""
         if end not in self._neighbours:
             spec, found = self._class.spec, []

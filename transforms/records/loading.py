@@ -9,7 +9,7 @@ import xxhash
 from schemas.codec import from_row, to_row
 from schemas.errors import InputError
 from schemas.identity import content_id
-from schemas.ontology import Evidence, Ontology, RecordEvidence
+from schemas.ontology import AttributeEvidence, Ontology, RecordEvidence
 from schemas.ontology_model import CRF_FILE, MODEL_FILE, MODEL_FORMAT, TrainedModel
 from transforms.records.expressions import load_functions
 from transforms.records.extractor import Extractor
@@ -44,7 +44,7 @@ def load_extractor(source: ExtractorSource) -> Extractor:
 def digest_of_tests(ontology: Ontology) -> str:
     """Of what a model's figures are about. Figures, limits and word lists may change under a model."""
 
-    def tests(evidence: Sequence[Evidence | RecordEvidence]) -> list[str]:
+    def tests(evidence: Sequence[AttributeEvidence | RecordEvidence]) -> list[str]:
         return [piece.model_dump_json(exclude_defaults=True, exclude=_FIGURES) for piece in evidence]
 
     parts = [repr(sorted(ontology.patterns.items()))]

@@ -1,6 +1,6 @@
 """Models of format 1, which have figures for evidence that is no longer implied."""
 
-from schemas.ontology import AttributeSpec, Evidence, Ontology
+from schemas.ontology import AttributeEvidence, AttributeSpec, Ontology
 from schemas.ontology_model import TrainedModel
 
 
@@ -15,15 +15,15 @@ def as_trained_in_format_1(ontology: Ontology, model: TrainedModel) -> Ontology:
     return migrated
 
 
-def _implied_evidence(name: str, spec: AttributeSpec) -> list[Evidence]:
+def _implied_evidence(name: str, spec: AttributeSpec) -> list[AttributeEvidence]:
     label = f'"{name.replace("_", " ").strip() or name}"'
     evidence = [
-        Evidence(name="its label", follows=f'{label} ":"', precision=0.9, group="label"),
-        Evidence(name="its header", header=label, precision=0.9, group="label"),
-        Evidence(name="its markup", markup=[f"*.{name}"], precision=0.9, group="label"),
+        AttributeEvidence(name="its label", follows=f'{label} ":"', precision=0.9, group="label"),
+        AttributeEvidence(name="its header", header=label, precision=0.9, group="label"),
+        AttributeEvidence(name="its markup", markup=[f"*.{name}"], precision=0.9, group="label"),
     ]
     if spec.type in ("email", "phone"):
-        evidence.append(Evidence(link="mailto" if spec.type == "email" else "tel", precision=0.95))
+        evidence.append(AttributeEvidence(link="mailto" if spec.type == "email" else "tel", precision=0.95))
     if spec.type not in ("text", "number"):
-        evidence.append(Evidence(typed=True, precision=0.8))
+        evidence.append(AttributeEvidence(typed=True, precision=0.8))
     return [piece for piece in evidence if (piece.precision or 0) > spec.prior] or evidence

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from schemas.records import Share
-from transforms.records.attributes import Candidate, Pool
+from transforms.records.attributes import Pool, ValueCandidate
 from transforms.records.classes import Members, RecordClass, Surroundings
 from transforms.records.instances import Grader, Instance, InstanceSearch, member_score
 from transforms.records.lattice import Background, Node, best_path
@@ -31,14 +31,16 @@ ClassFormatting = Callable[[Members, Surroundings], Share | None]
 @dataclass
 class Parse:
     records: list[Instance] = field(default_factory=list)
-    alone: list[Candidate] = field(default_factory=list)
+    alone: list[ValueCandidate] = field(default_factory=list)
     considered: list[Instance] = field(default_factory=list)
 
-    def taken(self) -> list[Candidate]:
+    def taken(self) -> list[ValueCandidate]:
         return [*(member for record in self.records for member in record.members), *self.alone]
 
 
-def likely_candidates(view: PageView, candidates: Iterable[Candidate]) -> tuple[list[Candidate], Background]:
+def likely_candidates(
+    view: PageView, candidates: Iterable[ValueCandidate]
+) -> tuple[list[ValueCandidate], Background]:
     """The best path through the lattice of attribute candidates alone."""
     printed = [c for c in candidates if c.start != NOWHERE and c.log_odds > _HOPELESS]
     background = Background(view.page.tokens, ((c.start, c.end, c.log_odds) for c in printed))
@@ -70,7 +72,7 @@ def parse_page(
         each: Grader(each, scorers.get(each.name, each.written), around, formatting.get(each.name))
         for each in classes
     }
-    nodes: list[Node[Instance | Candidate]] = []
+    nodes: list[Node[Instance | ValueCandidate]] = []
     for record_class in many:
         printed = [candidate for candidate in by_class[record_class] if candidate.start != NOWHERE]
         for instance in InstanceSearch(graders[record_class], printed, likely, background).instances():
@@ -112,7 +114,7 @@ def _weigh_rivals(view: PageView, classes: Sequence[RecordClass], pools: Mapping
                 weigh_rivals(pool, least)
 
 
-def _is_two_records(members: Sequence[Candidate], around: Surroundings) -> bool:
+def _is_two_records(members: Sequence[ValueCandidate], around: Surroundings) -> bool:
     """Whether it repeats itself, or two values of one attribute each have another's in their own element."""
     attributes = {member.attribute for member in members}
     if len(attributes) in (1, len(members)):
@@ -120,7 +122,7 @@ def _is_two_records(members: Sequence[Candidate], around: Surroundings) -> bool:
     steps = [(a.attribute, b.attribute) for a, b in pairwise(members) if a.attribute is not b.attribute]
     if len(set(steps)) < len(steps):
         return True
-    page, earlier = around.view.page, dict[object, Candidate]()
+    page, earlier = around.view.page, dict[object, ValueCandidate]()
     for member in members:
         if (first := earlier.setdefault(member.attribute, member)).value.key != member.value.key:
             for other in attributes - {member.attribute}:
@@ -130,11 +132,11 @@ def _is_two_records(members: Sequence[Candidate], around: Surroundings) -> bool:
     return False
 
 
-def _in_order(members: Iterable[Candidate]) -> tuple[Candidate, ...]:
+def _in_order(members: Iterable[ValueCandidate]) -> tuple[ValueCandidate, ...]:
     return tuple(sorted(members, key=lambda member: member.start))
 
 
-def _collide(one: Candidate, other: Candidate) -> bool:
+def _collide(one: ValueCandidate, other: ValueCandidate) -> bool:
     """Whether they overlap. A value may lie within one of another attribute, as a price does in a heading."""
     if one.end <= other.start or other.end <= one.start:
         return False
@@ -147,7 +149,9 @@ def _collide(one: Candidate, other: Candidate) -> bool:
     )
 
 
-def _fill(grader: Grader, members: Sequence[Candidate], ranked: Iterable[Candidate]) -> list[Candidate]:
+def _fill(
+    grader: Grader, members: Sequence[ValueCandidate], ranked: Iterable[ValueCandidate]
+) -> list[ValueCandidate]:
     """Add each candidate, best first, that the constraints leave room for."""
     members, record_class = list(members), grader.record_class
     for candidate in ranked:
@@ -162,7 +166,7 @@ def _fill(grader: Grader, members: Sequence[Candidate], ranked: Iterable[Candida
     return members
 
 
-def _record(grader: Grader, members: Sequence[Candidate]) -> Instance | None:
+def _record(grader: Grader, members: Sequence[ValueCandidate]) -> Instance | None:
     group, record_class = _in_order(members), grader.record_class
     if not group or record_class.lacks(group):
         return None
@@ -173,7 +177,7 @@ def _record(grader: Grader, members: Sequence[Candidate]) -> Instance | None:
     )
 
 
-def _add_only_record(parse: Parse, grader: Grader, candidates: Sequence[Candidate]) -> None:
+def _add_only_record(parse: Parse, grader: Grader, candidates: Sequence[ValueCandidate]) -> None:
     """A page or a card has one record, so each attribute takes its best value, however far off."""
     least = logit(grader.record_class.spec.min_probability)
     ranked = sorted(
@@ -181,7 +185,7 @@ def _add_only_record(parse: Parse, grader: Grader, candidates: Sequence[Candidat
         key=lambda c: (not c.attribute.evidence, -c.log_odds, c.start, -c.end),
     )
     attributes = grader.record_class.attributes.values()
-    best: dict[tuple[str, str], Candidate] = {}
+    best: dict[tuple[str, str], ValueCandidate] = {}
     for candidate in ranked:
         key = (candidate.attribute.name, candidate.value.key)
         # A mention that is printed has offsets, so it stands for one in markup unless it is much less likely.
@@ -197,7 +201,7 @@ def _add_only_record(parse: Parse, grader: Grader, candidates: Sequence[Candidat
         parse.alone += (member for member in members if member.log_odds + member.attribute.log_alone > 0)
 
 
-def _add_addresses(parse: Parse, grader: Grader, candidates: Sequence[Candidate]) -> None:
+def _add_addresses(parse: Parse, grader: Grader, candidates: Sequence[ValueCandidate]) -> None:
     """A link or a picture goes to the record in whose element it lies: the widest that holds no other."""
     page, record_class = grader.around.view.page, grader.record_class
     addresses = [c for c in candidates if c.start == NOWHERE != c.element and c.log_odds > 0]
@@ -211,7 +215,7 @@ def _add_addresses(parse: Parse, grader: Grader, candidates: Sequence[Candidate]
     for number, members in enumerate(groups):
         for element in page.ancestors(grader.around.container(members), _CARD_LEVELS):
             holders[element].append(number)
-    given: dict[int, list[Candidate]] = defaultdict(list)
+    given: dict[int, list[ValueCandidate]] = defaultdict(list)
     for c in sorted(addresses, key=lambda c: (-c.log_odds, c.element)):
         around = next((holders[e] for e in page.ancestors(c.element, _CARD_LEVELS) if e in holders), [])
         if len(around) == 1:
@@ -227,14 +231,14 @@ def _add_addresses(parse: Parse, grader: Grader, candidates: Sequence[Candidate]
             parse.records.append(record)
 
 
-def _add_stated(parse: Parse, grader: Grader, candidates: Sequence[Candidate]) -> None:
+def _add_stated(parse: Parse, grader: Grader, candidates: Sequence[ValueCandidate]) -> None:
     """Values that only markup gives complete the record that their item is about, or make a new one."""
-    items: dict[int, list[Candidate]] = defaultdict(list)
+    items: dict[int, list[ValueCandidate]] = defaultdict(list)
     for candidate in sorted((c for c in candidates if c.start == NOWHERE), key=lambda c: -c.log_odds):
         if candidate.log_odds > 0 and candidate.element == NOWHERE:
             items[candidate.item].append(candidate)
 
-    def key(candidate: Candidate) -> tuple[str, str]:
+    def key(candidate: ValueCandidate) -> tuple[str, str]:
         return candidate.attribute.label, candidate.value.key
 
     stated = Counter(value for item in items.values() for value in set(map(key, item)))

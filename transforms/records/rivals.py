@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 from statistics import median_high
 
-from transforms.records.attributes import Candidate, Pool
+from transforms.records.attributes import Pool, ValueCandidate
 from transforms.records.view import NOWHERE, PageView
 
 _NEAR_TOKENS = 12
@@ -27,7 +27,7 @@ def prefer_visible(pool: Pool, least: float, *, in_list: bool) -> None:
         loser.lose("hidden by the page's styles", loss)
 
 
-def _hidden_ahead(view: PageView, likely: list[Candidate]) -> Iterator[tuple[Candidate, float]]:
+def _hidden_ahead(view: PageView, likely: list[ValueCandidate]) -> Iterator[tuple[ValueCandidate, float]]:
     if len({candidate.value.key for candidate in likely}) < 2:
         return
     ranked = sorted(likely, key=lambda c: (-c.log_odds, c.start))
@@ -38,8 +38,8 @@ def _hidden_ahead(view: PageView, likely: list[Candidate]) -> Iterator[tuple[Can
             yield c, c.log_odds - min(shown.log_odds - 2, 0)
 
 
-def _hidden_beside(view: PageView, likely: list[Candidate]) -> Iterator[tuple[Candidate, float]]:
-    page, losers = view.page, dict[Candidate, float]()
+def _hidden_beside(view: PageView, likely: list[ValueCandidate]) -> Iterator[tuple[ValueCandidate, float]]:
+    page, losers = view.page, dict[ValueCandidate, float]()
     for one, other in pairwise(sorted(likely, key=lambda c: c.start)):
         if not 0 <= other.start - one.end <= _NEAR_TOKENS or one.value.key == other.value.key:
             continue
@@ -56,7 +56,7 @@ def weigh_rivals(pool: Pool, least: float) -> None:
     if pool.attribute.most > 1:
         _keep_best_list(pool, likely)
         return
-    best: dict[str, Candidate] = {}
+    best: dict[str, ValueCandidate] = {}
     for candidate in sorted(likely, key=lambda c: (-c.log_odds, c.start)):
         best.setdefault(candidate.value.key, candidate)
     ranked = [(c, math.exp(min(c.log_odds, 50))) for c in list(best.values())[:_RIVALS_COUNTED]]
@@ -77,7 +77,7 @@ def weigh_rivals(pool: Pool, least: float) -> None:
         candidate.lose("other values on the page", loss)
 
 
-def _keep_best_list(pool: Pool, likely: list[Candidate]) -> None:
+def _keep_best_list(pool: Pool, likely: list[ValueCandidate]) -> None:
     paths, lists = pool.view.layout.paths, defaultdict(list)
     for c in likely:
         lists[c.series or (paths[c.element] if c.start != NOWHERE else None)].append(c)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from schemas.identity import content_id
 from schemas.records import Attribute, PageText, Record, Share
-from transforms.records.attributes import Candidate
+from transforms.records.attributes import ValueCandidate
 from transforms.records.extractor import PageReading
 from transforms.records.instances import Instance
 from transforms.records.page import ANCHOR
@@ -69,7 +69,7 @@ def _stated_currencies(reading: PageReading) -> dict[tuple[str, str], str]:
 
 
 def _attribute(
-    reading: PageReading, candidate: Candidate, currencies: dict[tuple[str, str], str]
+    reading: PageReading, candidate: ValueCandidate, currencies: dict[tuple[str, str], str]
 ) -> Attribute:
     page, value, label = reading.view.page, candidate.value, candidate.attribute.label
     printed = candidate.start != NOWHERE and page.tokens[candidate.start : candidate.end] != [ANCHOR]

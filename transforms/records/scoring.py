@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from schemas.ontology import Evidence, OntologyError, RecordEvidence
+from schemas.ontology import AttributeEvidence, OntologyError, RecordEvidence
 from schemas.ontology_model import Estimates
 from schemas.records import Share
 from transforms.records.checks import describe
@@ -49,7 +49,7 @@ def confidence_odds(confidence: float) -> float:
     return logit(min(max(confidence, LEAST_CONFIDENCE), 1 - LEAST_CONFIDENCE))
 
 
-def written_scorer(prior: float, evidence: Sequence[Evidence | RecordEvidence]) -> Scorer:
+def written_scorer(prior: float, evidence: Sequence[AttributeEvidence | RecordEvidence]) -> Scorer:
     for number, piece in enumerate(evidence):
         if not is_consistent(prior, piece.precision, piece.recall):
             raise OntologyError(

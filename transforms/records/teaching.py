@@ -6,7 +6,7 @@ from statistics import median
 
 from schemas.ontology_model import SiteLesson
 from schemas.records import Share
-from transforms.records.attributes import Candidate, Pool
+from transforms.records.attributes import Pool, ValueCandidate
 from transforms.records.derived.meaning import ramp
 from transforms.records.slots import Example, fill_slots, learn_slots
 from transforms.records.view import NOWHERE
@@ -55,7 +55,7 @@ def apply_lesson(pool: Pool, lesson: SiteLesson) -> None:
     pool.is_taught = sureness > 0.5
 
 
-def share_slots(pages: Sequence[tuple[Pool, Sequence[Candidate]]]) -> list[bool]:
+def share_slots(pages: Sequence[tuple[Pool, Sequence[ValueCandidate]]]) -> list[bool]:
     """Takes one attribute's pool and chosen values on each page of a site. Gives which pools changed."""
     sample = {id(view) for view in pages[0][0].view.template.sample} if pages else set()
     teachers = [page for page in pages if id(page[0].view) in sample]
@@ -81,7 +81,7 @@ def share_slots(pages: Sequence[tuple[Pool, Sequence[Candidate]]]) -> list[bool]
     ]
 
 
-def _places(pool: Pool, taken: Sequence[Candidate]) -> dict[tuple[int, int], str]:
+def _places(pool: Pool, taken: Sequence[ValueCandidate]) -> dict[tuple[int, int], str]:
     keys = {candidate.value.key for candidate in taken}
     return {
         (c.start, c.end): c.value.key

@@ -1,13 +1,13 @@
 """Why a span is, or is not, in a page's chosen parse."""
 
-from transforms.records.attributes import Candidate, Pool
+from transforms.records.attributes import Pool, ValueCandidate
 from transforms.records.classes import RecordClass
 from transforms.records.extractor import PageReading
 from transforms.records.page import Span
 from transforms.records.view import NOWHERE
 
 
-def verdict(reading: PageReading, record_class: RecordClass, candidate: Candidate) -> str:
+def verdict(reading: PageReading, record_class: RecordClass, candidate: ValueCandidate) -> str:
     parse, attribute = reading.parse, candidate.attribute
     for record in parse.records:
         if candidate in record.members:

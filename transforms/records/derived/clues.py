@@ -6,7 +6,7 @@ from enum import Enum
 from transforms.records.probability import Outcome, Weight
 
 
-class Clue(Enum):
+class FieldClue(Enum):
     """None is about one attribute or one site. A model stores no figure for them, so they may change."""
 
     LABEL_WORDS = "a label with its name", 3.0
@@ -68,15 +68,15 @@ class Clue(Enum):
     __hash__ = object.__hash__
 
 
-Clues = dict[Clue, float]
+Clues = dict[FieldClue, float]
 
-WEIGHTS = tuple(Weight(clue.wording, clue.adds, 0.0) for clue in Clue)
-_ALL = tuple(Clue)
+WEIGHTS = tuple(Weight(clue.wording, clue.adds, 0.0) for clue in FieldClue)
+_ALL = tuple(FieldClue)
 
 
-def outcomes(clues: Mapping[Clue, float]) -> list[Outcome]:
+def outcomes(clues: Mapping[FieldClue, float]) -> list[Outcome]:
     return [*map(clues.get, _ALL)]
 
 
-def total(clues: Mapping[Clue, float]) -> float:
+def total(clues: Mapping[FieldClue, float]) -> float:
     return sum(clue.adds * degree for clue, degree in clues.items())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from transforms.records.derived.clues import Clue, Clues
+from transforms.records.derived.clues import Clues, FieldClue
 from transforms.records.derived.labels import HEADING_TAGS
 from transforms.records.derived.search import Search
 from transforms.records.derived.subject import Subject
@@ -21,15 +21,15 @@ def find_addresses(search: Search, *, in_list: bool) -> None:
             search.note_stated(Stated(address, NOWHERE), clues, element)
         return
     if field.is_own_link and not in_list:
-        search.note_stated(Stated(_own_link(view), NOWHERE), {Clue.OWN_LINK: 0.9})
+        search.note_stated(Stated(_own_link(view), NOWHERE), {FieldClue.OWN_LINK: 0.9})
     headed = view.layout.around(HEADING_TAGS)
     for element in view.layout.select("a[href]"):
         start, end = view.page.firsts[element], view.page.lasts[element]
         is_named = 0 < end - start <= 4 and field.by_words(view.page.printed(start, end)) > 0.4
         if field.is_own_link and in_list and (mention := search.cutter.address(element)):
-            search.note(mention, {Clue.OWN_LINK: 1.0 if start < end and headed[start] else 0.8})
+            search.note(mention, {FieldClue.OWN_LINK: 1.0 if start < end and headed[start] else 0.8})
         elif is_named and (mention := search.cutter.address(element)):
-            search.note(mention, {Clue.LABEL_WORDS: 0.7, Clue.LABEL_MEANING: 1.0})
+            search.note(mention, {FieldClue.LABEL_WORDS: 0.7, FieldClue.LABEL_MEANING: 1.0})
 
 
 def _own_link(view: PageView) -> str:
@@ -56,9 +56,12 @@ def _pictures(view: PageView, subject: Subject, *, in_list: bool) -> Iterator[tu
         named = f"{address.rpartition('/')[2]} {view.layout.hint(element)}"
         if min(sizes, default=_SMALLEST_PICTURE) < _SMALLEST_PICTURE or _DECORATION.search(named):
             continue
-        clues = {Clue.PICTURE: 1.0 if in_list else 0.65, Clue.FRAME: float(subject.is_frame(element))}
+        clues = {
+            FieldClue.PICTURE: 1.0 if in_list else 0.65,
+            FieldClue.FRAME: float(subject.is_frame(element)),
+        }
         if not in_list:
-            clues[Clue.NEAR_SUBJECT] = subject.nearness(page.firsts[element])
-            clues[Clue.NAMED_IN_TITLE] = float(subject.names(attributes.get("alt") or ""))
-        clues[Clue.SITE_WIDE] = view.template.shares_picture(address)
+            clues[FieldClue.NEAR_SUBJECT] = subject.nearness(page.firsts[element])
+            clues[FieldClue.NAMED_IN_TITLE] = float(subject.names(attributes.get("alt") or ""))
+        clues[FieldClue.SITE_WIDE] = view.template.shares_picture(address)
         yield element, address, clues

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from transforms.records.classes import RecordClass
 from transforms.records.derived.cards import find_cards, leading_texts, other_texts, outermost
-from transforms.records.derived.clues import Clue, total
+from transforms.records.derived.clues import FieldClue, total
 from transforms.records.derived.pieces import headings
 from transforms.records.derived.search import Search
 from transforms.records.derived.subject import Subject
@@ -60,7 +60,7 @@ def find_records(record_class: RecordClass, searches: Sequence[Search], active: 
     cards = outermost(view, groups) if naming or is_list else []
     for span in leading_texts(view, cards, taken) if naming else ():
         assert naming
-        naming.note(span, {Clue.LEADS_RECORD: naming.field.subject})
+        naming.note(span, {FieldClue.LEADS_RECORD: naming.field.subject})
         taken.update(range(*span))
     if len(active) == len(searches):
         view.cards[record_class.name] = cards

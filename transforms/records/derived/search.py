@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from transforms.language.words import singular
-from transforms.records.attributes import Candidate, Pool
+from transforms.records.attributes import Pool, ValueCandidate
 from transforms.records.derived import pieces
-from transforms.records.derived.clues import Clue, Clues, total
+from transforms.records.derived.clues import Clues, FieldClue, total
 from transforms.records.derived.cutting import Cutter
 from transforms.records.derived.fields import Field, Match
 from transforms.records.derived.labels import (
@@ -37,9 +37,9 @@ class Search:
         self._view, self._page = pool.view, pool.view.page
         self.is_text = field.written_as == "text"
         self.cutter = Cutter(pool, field)
-        self.label_strengths: dict[Candidate, float] = {}
+        self.label_strengths: dict[ValueCandidate, float] = {}
 
-    def note(self, place: Span | Occurrence, clues: Clues) -> Candidate | None:
+    def note(self, place: Span | Occurrence, clues: Clues) -> ValueCandidate | None:
         if candidate := self.pool.candidate_at(place):
             known = candidate.clues
             for clue, degree in clues.items():
@@ -71,7 +71,7 @@ class Search:
 
     def note_label(
         self, place: Span | Occurrence, matches: Matches, tie: Tie, trust: float = 1.0
-    ) -> Candidate | None:
+    ) -> ValueCandidate | None:
         match = matches[self.number]
         if tie is Tie.BARE:
             # Any word may stand next to any other, so the meaning has to be close.
@@ -80,20 +80,20 @@ class Search:
             match = Match(0.9 * match.words, 0.9 * ramp(match.meaning, 0.15, 1))
         if 0 < self.field.subject < 1 and self.subject.place and self._is_a_detail(place):
             trust *= 0.4
-        clues = {Clue.LABEL_WORDS: trust * match.words, Clue.LABEL_MEANING: trust * match.meaning}
+        clues = {FieldClue.LABEL_WORDS: trust * match.words, FieldClue.LABEL_MEANING: trust * match.meaning}
         # Between two texts that a label only resembles, the values' looks decide.
         margin = 0.45 if self.field.goes_by_looks and not any(each.words for each in matches) else 0.1
         if self._rival(matches) > matches[self.number].strength + margin:
             if self.is_text:
                 return None
             # Such as the date in "Publisher: Penguin (May 2010)".
-            clues = {Clue.LABEL_MEANING: trust * match.meaning}
+            clues = {FieldClue.LABEL_MEANING: trust * match.meaning}
         is_meant = match.words or (match.meaning and self.cutter.has_own_notation(place))
         if is_meant and (candidate := self.note(place, clues)):
             if self.field.spec.type not in ("text", "passage", "number") and match.strength > 0.5:
-                candidate.clues[Clue.TYPED] = 1.0
+                candidate.clues[FieldClue.TYPED] = 1.0
             elif self.field.spec.type == "number" and match.strength > 0.5:
-                candidate.clues[Clue.TYPED] = 0.4
+                candidate.clues[FieldClue.TYPED] = 0.4
             strength = trust * match.strength
             self.label_strengths[candidate] = max(strength, self.label_strengths.get(candidate, 0))
             return candidate
@@ -114,15 +114,15 @@ class Search:
         for at, (element, match, of_class) in enumerate(hinted):
             start, end = page.firsts[element], page.lasts[element]
             # Titles and names are everywhere, but one that is a part of the heading is singled out.
-            is_singled_out = self.field.subject and Clue.PART in self.subject.spans.get((start, end), ())
+            is_singled_out = self.field.subject and FieldClue.PART in self.subject.spans.get((start, end), ())
             trust = 0.5 if self.field.subject and not is_singled_out else 1.0
             clues = {
-                Clue.HINT_WORDS: trust * match.words,
-                Clue.HINT_MEANING: trust * match.meaning,
-                Clue.HINT_OF_CLASS: of_class * match.words,
+                FieldClue.HINT_WORDS: trust * match.words,
+                FieldClue.HINT_MEANING: trust * match.meaning,
+                FieldClue.HINT_OF_CLASS: of_class * match.words,
             }
             if self.field.subject and of_class and match.words == 1:
-                clues[Clue.NAMES_RECORD] = float(
+                clues[FieldClue.NAMES_RECORD] = float(
                     sum(other and m.words == 1 for _, m, other in hinted[:50]) < 3
                 )
             inner = hinted[at + 1] if at + 1 < len(hinted) else None
@@ -153,11 +153,11 @@ class Search:
 
     def _find_typed(self) -> None:
         for span in self.cutter.range_ends.values():
-            self.note(span, {Clue.ENDS_RANGE: 1.0})
+            self.note(span, {FieldClue.ENDS_RANGE: 1.0})
         for number, span in enumerate(self.cutter.typed):
             # A bare number is everywhere.
             if self.field.written_as != "number":
-                self.note(span, {Clue.TYPED: 1.0})
+                self.note(span, {FieldClue.TYPED: 1.0})
             for words in words_beside(self._page, *span):
                 read = self.wording.beside if number < _TYPED_READ else self.wording.label
                 # "12 reviews" is near a rating in meaning, but counts something else.
@@ -171,7 +171,7 @@ class Search:
         if self.field.spec.type in ("email", "phone"):
             for place in self.pool.attribute.linked.find(self._view):
                 if isinstance(place, Occurrence) or self._page.owners[place[0]] in self._contact_links:
-                    self.note(place, {Clue.TYPED: 1.0, Clue.HINT_MEANING: 1.0})
+                    self.note(place, {FieldClue.TYPED: 1.0, FieldClue.HINT_MEANING: 1.0})
 
     def _counts_them(self, number: Span, word: str) -> bool:
         """Whether it says how many of the attribute there are: "87 scores" is no score."""
@@ -195,18 +195,18 @@ class Search:
                 found[self.number] for e in around if hints[e] and (found := self.wording.hint(hints[e]))
             ]
             clues = {
-                Clue.LISTED: ramp(len(series.spans), 0, 5)
+                FieldClue.LISTED: ramp(len(series.spans), 0, 5)
                 * (page.tags[series.elements[0]] in ("li", "tr", "dd"))
             }
             if best := max(hinted, key=lambda pair: pair[0].strength, default=None):
                 match, of_class = best
                 clues |= {
-                    Clue.HINT_WORDS: match.words,
-                    Clue.HINT_MEANING: match.meaning,
-                    Clue.HINT_OF_CLASS: of_class,
+                    FieldClue.HINT_WORDS: match.words,
+                    FieldClue.HINT_MEANING: match.meaning,
+                    FieldClue.HINT_OF_CLASS: of_class,
                 }
             is_announced = any(matches[self.number].meaning > 0.5 for matches, _ in titles)
-            for span in series.spans if is_announced or clues.get(Clue.HINT_WORDS) else ():
+            for span in series.spans if is_announced or clues.get(FieldClue.HINT_WORDS) else ():
                 if candidate := self.note(span, clues):
                     candidate.series = self._view.layout.paths[series.elements[0]]
                     for matches, trust in titles:
@@ -227,7 +227,7 @@ class Search:
                     words[holder] += end - start
                     blocks.setdefault(holder, []).append((start, end))
         for holder, _ in words.most_common(1) if max(self.label_strengths.values(), default=0) < 0.8 else ():
-            self.note((blocks[holder][0][0], blocks[holder][-1][1]), {Clue.LONG_TEXT: 1.0})
+            self.note((blocks[holder][0][0], blocks[holder][-1][1]), {FieldClue.LONG_TEXT: 1.0})
 
     def _before_rivals(self, start: int, end: int) -> Span:
         """A passage ends where a line opens with another attribute's label."""
@@ -254,7 +254,9 @@ class Search:
                 span, {clue: degree * (trust if clue.adds > 0 else 1) for clue, degree in clues.items()}
             )
         if subject.title and not subject.place:
-            self.note_stated(Stated(subject.title, -1), {Clue.ONLY_TITLE: float(self.field.subject == 1)})
+            self.note_stated(
+                Stated(subject.title, -1), {FieldClue.ONLY_TITLE: float(self.field.subject == 1)}
+            )
 
     def likely_spans(self) -> list[Span]:
         prior = self.pool.attribute.prior_odds
@@ -263,5 +265,5 @@ class Search:
             for c in self.pool.candidates
             if c.start != NOWHERE
             and not self.subject.is_frame(c.element)
-            and (not c.clues or Clue.TYPED in c.clues or prior + total(c.clues) > -0.5)
+            and (not c.clues or FieldClue.TYPED in c.clues or prior + total(c.clues) > -0.5)
         ]

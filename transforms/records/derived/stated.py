@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from transforms.records.derived.clues import Clue, Clues
+from transforms.records.derived.clues import Clues, FieldClue
 from transforms.records.derived.fields import SUBJECT_KEYS, Field, Match
 from transforms.records.derived.meaning import stems_of, words_of
 from transforms.records.derived.subject import Subject
@@ -52,7 +52,7 @@ class StatedValues:
         for name, texts in markup.meta.items():
             for number, match in self._fitting(_meta_wording(name)):
                 if not self._fields[number].subject and (match.words == 1 or match.meaning > 0.8):
-                    clues = {Clue.KEY_WORDS: 0.5 * match.words, Clue.KEY_MEANING: match.meaning}
+                    clues = {FieldClue.KEY_WORDS: 0.5 * match.words, FieldClue.KEY_MEANING: match.meaning}
                     yield from (
                         (number, Stated(text, -1, markup.currency), clues) for text in texts[:50] if text
                     )
@@ -76,8 +76,11 @@ class StatedValues:
                 is_name = bool(self._fields[number].subject) and not of_class
                 # Everything has a name.
                 scale = trust * (0.5 if is_name and len({n for n, _, _ in found}) < 2 else 1)
-                clues = {Clue.KEY_WORDS: scale * match.words, Clue.KEY_MEANING: scale * match.meaning}
-                yield number, stated, clues | {Clue.KEY_OF_CLASS: of_class * min(match.strength, 1)}
+                clues = {
+                    FieldClue.KEY_WORDS: scale * match.words,
+                    FieldClue.KEY_MEANING: scale * match.meaning,
+                }
+                yield number, stated, clues | {FieldClue.KEY_OF_CLASS: of_class * min(match.strength, 1)}
 
     def _of_item(
         self, markup: Markup, item: Item, at: int, of_class: float, parts: set[int]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from transforms.records.derived.clues import Clue, Clues, total
+from transforms.records.derived.clues import Clues, FieldClue, total
 from transforms.records.derived.meaning import ramp
 from transforms.records.derived.pieces import head, headings, runs_within
 from transforms.records.page import Span
@@ -87,11 +87,15 @@ class Subject:
             )
             if not 0 < whole[1] - whole[0] <= _LONGEST_SUBJECT:
                 continue
-            rank = {Clue.MAIN_HEADING: 1.0 if mains < 3 else 0.7} if level == 1 else {Clue.HEADING: 1.0}
+            rank = (
+                {FieldClue.MAIN_HEADING: 1.0 if mains < 3 else 0.7}
+                if level == 1
+                else {FieldClue.HEADING: 1.0}
+            )
             for span in dict.fromkeys((whole, *runs_within(view, *whole)[:4])):
                 clues = self._in_title(*span)
                 if clues or (span == whole and (level == 1 or not (mains or found))):
-                    found[span] = rank | clues | ({Clue.PART: 1.0} if span != whole else {})
+                    found[span] = rank | clues | ({FieldClue.PART: 1.0} if span != whole else {})
         for span in self._like_the_title():
             if span not in found and (clues := self._in_title(*span)):
                 found[span] = clues
@@ -116,9 +120,9 @@ class Subject:
             if inside > 0.6 or fills > 0.8:
                 shared = min(len(words), len(title), 4)
                 clues = {
-                    Clue.IN_TITLE: ramp(inside, 0.5, 1),
-                    Clue.OPENS_TITLE: (words[:shared] == title[:shared]) * max(ramp(fills, 0, 0.3), 0.5),
-                    Clue.FILLS_TITLE: ramp(fills, 0.1, 0.9),
+                    FieldClue.IN_TITLE: ramp(inside, 0.5, 1),
+                    FieldClue.OPENS_TITLE: (words[:shared] == title[:shared]) * max(ramp(fills, 0, 0.3), 0.5),
+                    FieldClue.FILLS_TITLE: ramp(fills, 0.1, 0.9),
                 }
                 best = max(best, clues, key=total)
         return best

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import islice
 
-from transforms.records.derived.clues import Clue, total
+from transforms.records.derived.clues import FieldClue, total
 from transforms.records.derived.labels import BARS, Labelled, Tie, find_labels, label_at, split_at
 from transforms.records.derived.prose import names_in_prose
 from transforms.records.derived.search import Search
@@ -58,7 +58,7 @@ def find_in_cards(search: Search, texts_of_cards: Iterable[Iterable[Span]]) -> N
     is_short = partial(_is_short_text, search.pool.view, search.subject)
     for texts in texts_of_cards if search.field.goes_by_looks else ():
         for text in islice(filter(is_short, texts), _CARD_PIECES):
-            search.note(text, {Clue.NEAR_SUBJECT: 0.8})
+            search.note(text, {FieldClue.NEAR_SUBJECT: 0.8})
 
 
 def _has_strong_candidate(search: Search) -> bool:
