@@ -4,7 +4,8 @@
 
 A NAME is a set in DATA/data/sets, "text" or "text-relations"; by default, all. `proper` is taken out of
 their focus files. A run that is in RUNS already is only scored. With --review, a copy of each set's run is
-given that many verdicts from the gold, on the classes' facts that `review` picks, and scored again.
+given verdicts from the gold on the facts that `review --limit N` picks, and scored again: once with the
+first N of them, and once with N of each class.
 """
 
 import argparse
@@ -29,8 +30,8 @@ def _inputs(data: Path, name: str) -> tuple[Path, Path, Path]:
     return folder / "focus.yaml", folder / "text.jsonl.gz", folder / "gold"
 
 
-def _review(run: Path, gold: Path, count: int, scorer, folder: Path) -> Path:
-    copy, sheet = shutil.copytree(run, folder / "reviewed"), folder / "sheet.csv"
+def _review(run: Path, gold: Path, count: int, rows_kept: int | None, scorer, folder: Path) -> Path:
+    copy, sheet = shutil.copytree(run, folder / f"reviewed-{rows_kept}"), folder / f"sheet-{rows_kept}.csv"
     classes = [
         n for n in (gold / "complete.txt").read_text().split() if not (gold / f"{n}.arg1.tsv.gz").exists()
     ]
@@ -41,7 +42,7 @@ def _review(run: Path, gold: Path, count: int, scorer, folder: Path) -> Path:
         capture_output=True,
     )
     judges = {name: scorer.make_judge(gold, name) for name in classes}
-    rows = list(csv.DictReader(sheet.read_text(encoding="utf-8-sig").splitlines()))[:count]
+    rows = list(csv.DictReader(sheet.read_text(encoding="utf-8-sig").splitlines()))[:rows_kept]
     with sheet.open("w", newline="", encoding="utf-8") as file:
         verdicts = (
             (r["predicate"], r["name"], "yes" if judges[r["predicate"]]([r["name"]]) else "no") for r in rows
@@ -91,8 +92,10 @@ def main() -> None:
                     flush=True,
                 )
             if args.review and "mean of classes" in report:
-                after = scorer.score_facts(_review(run, gold, args.review, scorer, Path(folder)), gold)
-                print(f"  after {args.review} verdicts:", after["mean of classes"], flush=True)
+                for kept, label in ((args.review, "in all"), (None, "a class")):
+                    reviewed = _review(run, gold, args.review, kept, scorer, Path(folder))
+                    after = scorer.score_facts(reviewed, gold)["mean of classes"]
+                    print(f"  after {args.review} verdicts {label}:", after, flush=True)
 
 
 if __name__ == "__main__":

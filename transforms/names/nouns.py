@@ -15,6 +15,7 @@ _MAX_WORDS = 5
 _WORD = re.compile(r"['’]s\b|\w+(?:(?:[-']|(?<=\d)[,.](?=\d))(?!s\b)\w+)*|\S")
 _SUFFIX = re.compile(r"-(?:[a-z]{3,}ed|like|free|dependent|resistant|specific|sensitive)$")
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
+_UNIT = re.compile(r"(?:(?<=\d )|(?<=/))[bcdfghj-np-tv-xzµμ][bcdfghj-np-tv-xzL]{0,2}\b")
 _RARE_WORD = 3.0
 _PIECE_WORDS = 2_000
 # What a word can be in a phrase: a noun, perhaps one, an adjective, a participle, a possessive, or nothing.
@@ -70,7 +71,7 @@ def _guess_tag(word: str) -> str:
 
 
 def _part_at(text: str, start: int, end: int, tag: str) -> str:
-    if text[start - 1 : start] == "-":
+    if text[start - 1 : start] == "-" or (end - start < 4 and _UNIT.fullmatch(text, start, end)):
         return _NOTHING
     if text[start].isdigit() and _YEAR.fullmatch(text, start, end) and text.endswith("he ", 0, start):
         return _ADJECTIVE  # the 1997 general election

@@ -156,6 +156,8 @@ def name_spans(text: str, atoms: list[Atom], ordinary: Container[str]) -> Iterat
             yield Span(start, end, number, number, marks + TITLED * (TITLED not in marks))
             continue
         yield Span(start, end, number, number, marks)
+        if marks == OPENING and text.startswith(": ", end) and text[start:end].isupper():
+            continue  # A heading or a speaker, as in "RESULTS: Aspirin helped".
         if "-" in words[-1] and (suffix := _SUFFIX.search(text, start, end)):
             yield Span(start, suffix.start(), number, number, marks)
         is_numbered = text[start - 2 : start - 1].isdigit() or text.endswith(_ORDINAL_ENDS, 0, start)

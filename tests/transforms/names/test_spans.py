@@ -44,9 +44,10 @@ def test_each_reading_of_a_name_is_proposed(text, wanted):
         ("It lacks vitamin C. Oslo has some.", {"C", "Oslo"}),
         ("She left the U.S. He stayed.", {"U.S"}),
         ("We met Ida C. Brandt there.", {"Ida C. Brandt"}),
+        ("RESULTS: Norlen won.", {"RESULTS", "Norlen"}),
     ],
 )
-def test_no_name_runs_across_an_office_a_participle_or_a_sentence_end(text, wanted):
+def test_no_name_runs_across_an_office_a_participle_a_heading_or_a_sentence_end(text, wanted):
     assert names(text) == wanted
 
 
@@ -54,6 +55,12 @@ def test_a_year_after_an_article_is_part_of_its_noun_phrase():
     text = "In 1990 voters chose, and the 1997 general election came."
     found = {text[span.start : span.end] for span in noun_spans(text, "")[1]}
     assert "1997 general election" in found and "1990 voters" not in found
+
+
+def test_a_unit_is_no_part_of_a_noun_phrase():
+    text = "They had 5 mg/kg aspirin, 20 mL saline and 3 gas masks."
+    found = {text[span.start : span.end] for span in noun_spans(text, "")[1]}
+    assert found == {"aspirin", "saline", "gas", "masks", "gas masks"}
 
 
 def test_an_everyday_word_that_opens_a_sentence_is_a_name_only_if_it_may_be_the_subject():
