@@ -1,10 +1,9 @@
 """Relate: a last pass over the text quotes each likely member, and finds the statements of relations."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, AsSingleton
+from apache_beam.pvalue import AsDict
 
 from beam_pipelines.discover.job import Job, Step
 from beam_pipelines.discover.learn import stored_meaning, write_rules
@@ -15,12 +14,17 @@ from transforms.index.portions import Portion
 from transforms.learn.beam import TabulateMembers
 from transforms.learn.rules import relation_rules
 from transforms.names.beam import QuoteAppraisals
-from transforms.names.members import Members
-from transforms.relations.beam import DrawPool, ReadStatements, StatementReader, WeighStatements
-from transforms.relations.claims import Claim, claims_of
+from transforms.relations.beam import (
+    DrawPool,
+    FindStatements,
+    ReadStatements,
+    StatementReader,
+    WeighStatements,
+)
+from transforms.relations.claims import claims_of
 from transforms.relations.reading import key_of
 from transforms.relations.references import Descriptions
-from transforms.relations.statements import Statement, StatementFinder, from_rule
+from transforms.relations.statements import Statement, StatementFinder
 from transforms.relations.values import unrelated_values, value_mentions
 from transforms.storage.beam import Keep, Spread, WriteDataset, WriteRejects
 from transforms.storage.dataset import Dataset
@@ -54,9 +58,8 @@ def relate(job: Job, state: RunState, appraised: StepOutput) -> StepOutput:
         reader = StatementReader(
             focus, claims, job.models, job.server, round(job.plan.settings.max_reads * share)
         )
-        found = pipeline | Spread(portions) | beam.FlatMap(_statements, finder, AsSingleton(members))
-        ruled = pipeline | job.read(state.mentions, Mention) | beam.FlatMap(_ruled, claims, cycle)
-        statements = found, ruled
+        ruled = pipeline | job.read(state.mentions, Mention)
+        statements = ruled | FindStatements(finder, portions, members, step.scratch("ruled"))
         pool = statements | DrawPool(claims) | Keep(Dataset(step.scratch("pool"), Statement))
         answers, rejects = pool | ReadStatements(reader)
         _ = rejects | WriteRejects(step.folder)
@@ -74,22 +77,8 @@ def relate(job: Job, state: RunState, appraised: StepOutput) -> StepOutput:
     ).output
 
 
-def _statements(portion: Portion, finder: StatementFinder, members: Members) -> Iterator[Statement]:
-    return (
-        statement for document in portion.documents() for statement in finder.statements(document, members)
-    )
-
-
 def _values(portion: Portion, kinds: Mapping[str, str], cycle: int) -> Iterator[Mention]:
     return (mention for document in portion.documents() for mention in value_mentions(document, kinds, cycle))
-
-
-def _ruled(mention: Mention, claims: Mapping[str, Sequence[Claim]], cycle: int) -> list[Statement]:
-    return (
-        [from_rule(replace(mention, cycle=cycle), claims[mention.predicate])]
-        if mention.predicate in claims
-        else []
-    )
 
 
 def _count(summary: Summary, _: object) -> None:

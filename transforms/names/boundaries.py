@@ -8,7 +8,21 @@ from functools import lru_cache
 from transforms.language.words import FUNCTION_WORDS, commonness
 from transforms.models.filler import Vocabulary
 from transforms.names.nouns import DOUBTFUL, MODIFIED, MODIFIER
-from transforms.names.spans import AND, CUT, IN, OF, OPENING, OTHER, TITLED, link_between, link_of
+from transforms.names.spans import (
+    AND,
+    CUT,
+    IN,
+    MAX_GAP,
+    OF,
+    OPENING,
+    OTHER,
+    QUOTED,
+    TITLED,
+    Atom,
+    Span,
+    link_between,
+    link_of,
+)
 from transforms.names.uses import NOUN, Use
 
 OF_USES = (
@@ -29,6 +43,7 @@ SIGNS = (*OF_USES, *OF_NAMES, *OF_NOUNS, "wordings")
 _ENOUGH_WORDINGS = 6
 _COMMON_WORD = 3.0
 _JOINT = re.compile(r"((?:['’]s|[:!?])? (?:(?:[a-z]{1,4}|&) )+|(?:['’]s|[:!?]) )(?=[A-Z])")
+_SEQUEL = re.compile(r" (?:\d{4}|\d\d?)(?:[:,]| \(|\.(?!\d))")
 _OPENERS = (", ", "; ", ": ", " and ", " or ", " as ", "including ", ", the ", '"', "“", "\x02")
 _CLOSERS = (",", ".", ";", " (", " and ", " or ", '"', "”", "\x03", "¶")
 
@@ -54,6 +69,24 @@ def stands_free(use: Use, ordinary: Container[str]) -> bool:
         return MODIFIED not in use.marks and MODIFIER not in use.marks
     joints = (use.before, use.left, use.printed), (use.printed, use.right, use.after)
     return CUT not in use.marks and not any(_may_be_one(*joint, ordinary) for joint in joints)
+
+
+def seems_piece(text: str, atoms: Sequence[Atom], span: Span, ordinary: Container[str]) -> bool:
+    """As "Meet" is in "Meet the Parents", "Bride" in "Corpse Bride" and "Iron Gate" in "Iron Gate 2"."""
+    if QUOTED in span.marks:
+        return False
+    words = text[span.start : span.end].split(" ")
+    if (CUT in span.marks and len(words) == 1) or _SEQUEL.match(text, span.end):
+        return True
+    before = [text[atom.end : span.start] for atom in atoms[max(0, span.first - 1) : span.first]]
+    after = [text[span.end : atom.start] for atom in atoms[span.last + 1 : span.last + 2]]
+    is_short = len(words) - (words[0] == "The") == 1
+    return any(
+        (link == OTHER and ":" in gap) or (_is_plain(edge, ordinary) and (is_short or link in (OF, OTHER)))
+        for gaps, edge in ((before, words[0]), (after, words[-1]))
+        for gap in gaps
+        if len(gap) <= MAX_GAP and gap.strip() not in ("", "'s", "’s") and (link := link_of(gap))
+    )
 
 
 def _may_be_one(first: str, gap: str, second: str, ordinary: Container[str]) -> bool:

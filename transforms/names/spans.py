@@ -19,6 +19,9 @@ QUOTED, OPENING, CUT, TITLED = "q", "o", "c", "t"
 OF, AND, IN, OTHER = "of", "and", "in", "other"
 """The ways in which two atoms may be parts of one name."""
 
+MAX_GAP = 12
+"""The most characters between two atoms of one name."""
+
 _MAX_ATOMS = 4
 _CAPITAL = "[" + "".join(c for c in map(chr, range(0x1F00)) if c.isupper() and c.isalpha()) + "]"
 _REST = r"\w*(?:(?:[-&]|['’](?!s\b)|\.(?=[a-z]{2,3}\b))\w+)*(?:\+\+|#(?!\w))?"
@@ -171,7 +174,7 @@ def name_spans(text: str, atoms: list[Atom], ordinary: Container[str]) -> Iterat
             if last == min(len(atoms), number + _MAX_ATOMS):
                 break
             following = atoms[last]
-            link = following.start - end <= 12 and link_of(text[end : following.start])
+            link = following.start - end <= MAX_GAP and link_of(text[end : following.start])
             if (
                 not link
                 or is_office(text[following.start : following.end])

@@ -76,6 +76,11 @@ class Scanner:
     tagged_share: float = 1.0
     """Of the documents. In the others, noun phrases are found by spelling."""
 
+    @property
+    def is_small(self) -> bool:
+        """Whether the corpus is small enough to be tagged whole."""
+        return self.tagged_share >= 1
+
     def spans(self, document: Document) -> Iterator[tuple[str, list[Atom], Iterable[Span]]]:
         """Those of names, and then those of nouns."""
         text, atoms = document.text, name_atoms(document.text)

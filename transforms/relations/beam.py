@@ -11,14 +11,16 @@ from apache_beam.pvalue import AsDict, AsSingleton
 from schemas.corpus import Reject
 from schemas.focus import Focus
 from schemas.mentions import Mention
+from transforms.index.portions import Portion
 from transforms.learn.beam import ROUNDS, Deal
 from transforms.models.hub import Models
 from transforms.models.server import ChatServer
+from transforms.names.members import Members
 from transforms.relations import reading
 from transforms.relations.claims import Claim
 from transforms.relations.reading import Answer, Answers, Phrasings
-from transforms.relations.statements import Statement
-from transforms.storage.beam import Composite, Outcome, SplitRejects
+from transforms.relations.statements import Statement, StatementFinder
+from transforms.storage.beam import Composite, Outcome, SplitRejects, WriteDataset
 from transforms.storage.dataset import Dataset
 from transforms.storage.grouping import register_records
 from transforms.storage.summary import Summarise, Summary
@@ -38,14 +40,61 @@ class StatementReader:
     budget: int
 
 
-class DrawPool(Composite):
-    """Collections of Statements to those that the reader's are chosen from."""
+@dataclass(frozen=True, slots=True)
+class _RoutedMention:
+    portion: int
+    mention: Mention
+
+
+class FindStatements(beam.PTransform):
+    """The Mentions that rules found to all the text's Statements, theirs among them."""
+
+    def __init__(
+        self, finder: StatementFinder, portions: list[Portion], members: beam.PCollection, scratch: str
+    ) -> None:
+        super().__init__()
+        self._finder, self._portions, self._members = finder, portions, members
+        self._routed = Dataset(scratch, _RoutedMention, max(1, len(portions)))
+
+    def expand(self, mentions: beam.PCollection) -> beam.PCollection:
+        stored, known = self._routed, (self._portions, self._finder, AsSingleton(self._members))
+        return (
+            mentions
+            | beam.Filter(lambda mention, names: mention.predicate in names, set(self._finder.claims))
+            | beam.BatchElements(2_000, 2_000)
+            | beam.FlatMap(_route, self._portions)
+            | WriteDataset(stored, lambda routed: routed.portion)
+            | "Find" >> beam.FlatMap(lambda number, *rest: _find(number, stored.read(number), *rest), *known)
+        )
+
+
+def _find(
+    number: int,
+    routed: Iterable[_RoutedMention],
+    portions: list[Portion],
+    finder: StatementFinder,
+    members: Members,
+) -> Iterator[Statement]:
+    ruled: dict[str, list[Mention]] = {}
+    for each in routed:
+        ruled.setdefault(each.mention.document, []).append(each.mention)
+    for document in portions[number].documents() if portions else ():
+        yield from finder.statements(document, members, ruled.get(document.id, ()))
+
+
+def _route(mentions: list[Mention], portions: list[Portion]) -> list[_RoutedMention]:
+    route = Portion.router(portions)
+    return [_RoutedMention(number, mention) for mention in mentions for number in route(mention.document)]
+
+
+class DrawPool(beam.PTransform):
+    """Statements to those that the reader's are chosen from."""
 
     def __init__(self, claims: Mapping[str, Sequence[Claim]]) -> None:
         super().__init__()
         self._sizes = {name: reading.POOL_STATEMENTS // len(claims) for name in claims if claims[name]}
 
-    def expand(self, statements: tuple[beam.PCollection, ...]) -> beam.PCollection:
+    def expand(self, statements: beam.PCollection) -> beam.PCollection:
         best = statements | Summarise(_offer, self._sizes)
         return best | "Each" >> beam.FlatMap(lambda summary: chain.from_iterable(summary.lists.values()))
 

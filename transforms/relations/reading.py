@@ -32,7 +32,10 @@ _LEAST_BELIEF, _LEAST_UNREAD_CHANCE = 0.02, 0.15
 """What a statement needs to be kept. A large corpus has millions that were not read."""
 _ARGUMENT_BELIEF = 0.5
 _MAX_LOG_ODDS = 6.0
-_CLEAR_LEAD = 2.0
+_SURELY = 3.0
+"""Up to these log odds the reader often agrees with what is only plausible. Past them it is seldom wrong."""
+_NO_LEAD, _CLEAR_LEAD = 0.5, 2.0
+_ANSWERS_FOR_HALF_TRUST = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,8 +104,8 @@ def read(
         if answer and answer > 0 and len(set(focus.relations[s.mention.predicate].arguments[:2])) == 1
     ]
     for n, other in zip(doubted, ask(doubted, lambda names: (*names[1::-1], *names[2:])), strict=True):
-        if other and other - _CLEAR_LEAD > (answers[n] or 0):
-            answers[n] = -other
+        if other and (own := answers[n]):
+            answers[n] = float(np.interp(other - own, (_NO_LEAD, _CLEAR_LEAD), (own, -other)))
     for s, claim, stated, grammar in zip(
         statements, chosen, answers, parse(statements, models.tagger), strict=True
     ):
@@ -165,15 +168,18 @@ class Phrasings:
     """One relation's student."""
 
     model: Folds
+    trust: float
+    """From 0 to 1. A few dozen answers teach more noise than phrasing."""
 
     @classmethod
     def learn(cls, statements: Sequence[Statement], answers: Answers) -> "Phrasings":
         known = [statement for statement in statements if key_of(statement) in answers]
         targets = np.array([truth(answers[key_of(statement)]) for statement in known], np.float32)
-        return cls(Folds.fit(*_rows(known), targets[:, None], _PENALTY, least_rows=2))
+        model = Folds.fit(*_rows(known), targets[:, None], _PENALTY, least_rows=2)
+        return cls(model, len(known) / (len(known) + _ANSWERS_FOR_HALF_TRUST))
 
     def log_odds(self, statements: Sequence[Statement]) -> Floats:
-        return self.model.log_odds(*_rows(statements))[:, 0].round(3)
+        return (self.model.log_odds(*_rows(statements))[:, 0] * np.float32(self.trust)).round(3)
 
 
 def truth(answer: Answer) -> float:
@@ -245,11 +251,12 @@ def _clues(statement: Statement, phrased: float, answer: Answer | None, backlog:
         "referred": float(statement.is_referred),
         "understood": understood,
         "other_sense": statement.other_sense,
-        "one_word": sum(name[0].isupper() and " " not in name for name in statement.mention.arguments),
+        "piece": statement.pieces,
         "among_many": backlog,
     }
     if answer:
         clues["stated"] = max(-_MAX_LOG_ODDS, min(answer.stated, _MAX_LOG_ODDS))
+        clues["surely"] = max(0, clues["stated"] - _SURELY)
         clues |= {"distance": math.log1p(max(0, answer.distance - 1)), "cue": answer.cue}
     else:
         alone = {

@@ -3,8 +3,8 @@
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise, product
 
 from schemas.corpus import TITLE_CLOSE, TITLE_OPEN, Document
@@ -15,7 +15,7 @@ from transforms.language.sentences import sentence_around, unmarked_offset, with
 from transforms.names.members import Members
 from transforms.names.uses import Scanner
 from transforms.relations.claims import Claim, best_claim
-from transforms.relations.references import Descriptions, Discourse, Referent, named_in, other_sense
+from transforms.relations.references import Descriptions, Discourse, Referent, as_named, named_in, other_sense
 
 MAX_STATEMENTS = 40
 """Of one relation in one sentence."""
@@ -48,6 +48,8 @@ class Statement:
     """That all arguments are of their classes."""
     is_referred: bool = False
     other_sense: float = 0
+    pieces: int = 0
+    """How many arguments may be pieces of longer names."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,13 @@ class StatementFinder:
     descriptions: Descriptions
     cycle: int
 
-    def statements(self, document: Document, members: Members) -> Iterator[Statement]:
+    def statements(
+        self, document: Document, members: Members, ruled: Iterable[Mention] = ()
+    ) -> Iterator[Statement]:
+        """`ruled` is what the relations' rules found in it."""
         named = named_in(document, self.focus, self.scanner, members, self.descriptions.people)
+        for mention in as_named(ruled, named, document, self.focus):
+            yield _from_rule(replace(mention, cycle=self.cycle), self.claims[mention.predicate])
         discourse, start, taken = Discourse(document, self.descriptions), 0, 0
         while named and start < len(document.text):
             end = max(sentence_around(document.text, start)[1], start + 1)
@@ -172,6 +179,7 @@ class StatementFinder:
                 ),
                 2,
             ),
+            sum(referent.is_piece for referent in chosen),
         )
 
 
@@ -233,7 +241,7 @@ def _mention(
     )
 
 
-def from_rule(mention: Mention, claims: Sequence[Claim]) -> Statement:
+def _from_rule(mention: Mention, claims: Sequence[Claim]) -> Statement:
     """What a rule found is read too, since a rule cannot tell a fact from a rumour."""
     start = max(0, mention.start - _MARGIN)
     premise, skeleton = (

@@ -5,6 +5,7 @@ import pytest
 
 from schemas.corpus import Document
 from schemas.focus import Focus
+from schemas.mentions import Mention
 from transforms.names.members import Members
 from transforms.names.profiles import key_hash
 from transforms.names.uses import NAME, TITLE, Scanner
@@ -24,6 +25,7 @@ FOCUS = Focus(
     },
 )
 KNOWN = {"acme": [0.9, 0], "borel": [0.9, 0], "ida brandt": [0, 0.9], "hook": [0.9, 0], "brandt": [0, 0.5]}
+KNOWN |= {"borel systems": [0.9, 0], "acme labs": [0.9, 0], "north acme": [0.9, 0], "brandt works": [0.9, 0]}
 
 
 @pytest.fixture(scope="module")
@@ -32,10 +34,11 @@ def statements(models):
     descriptions = Descriptions(frozenset(["Person"]), {"company": ["Company"]})
     finder = StatementFinder(FOCUS, Scanner(models.filler), claims, descriptions, 1)
     hashes = [*map(key_hash, KNOWN), *(key_hash(key, TITLE if key == "hook" else NAME) for key in KNOWN)]
-    members = Members.of(np.array(hashes), np.array(2 * list(KNOWN.values())), np.ones(len(hashes)))
+    is_known = [key != "borel" for key in KNOWN]
+    members = Members.of(np.array(hashes), np.array(2 * list(KNOWN.values())), np.array(2 * is_known))
 
-    def find(text, *arguments):
-        found = finder.statements(Document("", "", "", "", text), members)
+    def find(text, *arguments, ruled=()):
+        found = finder.statements(Document("", "", "", "", text), members, ruled)
         return [statement for statement in found if statement.mention.arguments == arguments]
 
     return find
@@ -138,3 +141,39 @@ def test_a_value_from_an_earlier_sentence_keeps_its_normal_form_and_needs_two_ot
     (found,) = statements(text, "Acme", "Borel", "1,200")
     assert found.mention.values == (None, None, "1200")
     assert not statements(text, "Acme", "1,200")
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments"),
+    [
+        ("Shares rose in the firm Borel Systems. Borel bought Acme.", ("Borel Systems", "Acme")),
+        ("Shares rose in the firm Acme Labs. Borel bought Acme.", ("Borel", "Acme")),
+        ("Shares rose in the firm North Acme. Borel bought Acme.", ("Borel", "Acme")),
+        ("Shares rose in the firm Brandt Works. Brandt runs Acme.", ("Brandt", "Acme")),
+    ],
+)
+def test_a_short_name_stands_for_a_longer_one_unless_it_is_a_thing_of_its_own(statements, text, arguments):
+    assert [found for found in statements(text, *arguments) if not found.is_referred]
+
+
+def test_a_rule_and_the_finder_give_one_sentence_the_same_names(statements):
+    text, names = "Borel Systems grew. Borel bought Acme.", ("Borel", "Acme")
+    ruled = [Mention("", "bought", names, names, "X bought Y", "", "", "", text[20:], 0, 17, offset=20)]
+    assert not statements(text, *names, ruled=ruled)
+    found = [s.mention for s in statements(text, "Borel Systems", "Acme", ruled=ruled)]
+    assert {m.rule for m in found} == {"X bought Y", "the reader"} and len({m.fact_id for m in found}) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "pieces"),
+    [("Borel", 0), ("Borel and Tarn", 0), ("Hook the Giant", 1), ("Borel: Reborn", 1), ("Borel 2", 1)],
+)
+def test_an_argument_that_may_be_a_piece_of_a_name_is_marked(statements, name, pieces):
+    first = name.split()[0].rstrip(":")
+    assert statements(f"Acme bought {name}.", "Acme", first)[0].pieces == pieces
+
+
+def test_a_dateline_is_neither_an_argument_nor_the_subject(statements):
+    text = "ACME, May 3 (Wire) - Borel said that it bought North Acme."
+    assert not statements(text, "ACME", "North Acme")
+    assert statements(text, "Borel", "North Acme")[0].premise.endswith("Borel bought North Acme.")
