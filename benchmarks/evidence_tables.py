@@ -53,7 +53,7 @@ class Table:
     """The rows of each fact's arguments, or -1."""
     right: np.ndarray
     weight: np.ndarray
-    """Each set counts the same, and a large class little more than a small one."""
+    """Each set counts the same, and a large class only somewhat more than a small one."""
     is_relation: np.ndarray
     rivalry: np.ndarray
     """The same number for rivals, and 0 for a fact that can have none."""
@@ -71,7 +71,8 @@ def load_scorer(data: Path) -> ModuleType:
 
 def load_table(run: Path, data: Path, scorer: ModuleType) -> Table:
     gold = data / "data/sets" / run.name / "gold"
-    gold = gold if gold.exists() else data / "data/gold"
+    # Classes of a large corpus differ a hundred times in size, and its smallest would decide too much.
+    gold, evenness = (gold, 0.7) if gold.exists() else (data / "data/gold", 0.4)
     focus = Focus.model_validate(json.loads((run / "run.json").read_text())["settings"]["focus"])
     facts, values = _facts(run, focus)
     rows = {fact["fact_id"]: row for row, fact in enumerate(facts)}
@@ -81,7 +82,7 @@ def load_table(run: Path, data: Path, scorer: ModuleType) -> Table:
         if (gold / f"{name}.tsv.gz").exists():
             judge, own = scorer.make_judge(gold, name), np.flatnonzero(predicates == name)
             right[own] = [judge(names[row]) is not None for row in own]
-            weight[own] = (10 + right[own].sum()) ** -0.7
+            weight[own] = (10 + right[own].sum()) ** -evenness
     rivalry, groups = np.zeros(len(facts), int), {}
     exclusive = {name for name in focus.relations if is_exclusive(focus, name)}
     for row, fact in enumerate(facts):

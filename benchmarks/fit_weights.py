@@ -32,23 +32,26 @@ FEW, MANY, RELATION = "class", "class with many examples", "relation"
 IS_GATE = np.array([source in boundaries.WORDS for source in SOURCES])
 OWN_FOR_MANY = """prior rule support pmi called listed contexts precedent obscure frequent whole confirmed
     wordings set_off related in_a_name in_a_member attribute ordinary_word cut two_names joins_names
-    joined_by_of continued numbered of_members""".split()  # noqa: SIM905
-NONE_FOR_MANY = ["answer", "likeness", "unsampled", "contexts_alone", "personal"]
+    joined_by_of continued numbered of_members often_ruled usual""".split()  # noqa: SIM905
+NONE_FOR_MANY = ["answer", "likeness", "unsampled", "contexts_alone", "personal", "typical"]
 """A class with many examples has its own weights for the first, none for these, and shares the rest."""
-ONLY_FOR_MANY = ["obscure", "frequent", "confirmed"]
+ONLY_FOR_MANY = ["frequent", "confirmed", "usual"]
 # Gold lists miss right facts, and mark one boundary where several would do, so a hit weighs more than a miss.
-RIGHT_WEIGHT = {FEW: verdicts.RIGHT_WEIGHT, RELATION: 2.4}
-LARGE_RIGHT_WEIGHT = 2
+RIGHT_WEIGHT = {FEW: verdicts.RIGHT_WEIGHT, RELATION: 2.1}
+LARGE_RIGHT_WEIGHT = 2.4
 """And more again in a large corpus, whose gold takes a pair for wrong if it lacks either name."""
-LEAST = {"restated": 0.3, "support": 0.1, "pmi": 0.1, "rule": 0.5, "related": 1.0}
-"""Evidence for a fact must not count against it, whatever these sets happen to show."""
-MOST = {"pmi": 0.8} | dict.fromkeys(
+LEAST = {"restated": 0.3, "support": 0.1, "pmi": 0.1, "rule": 0.5, "related": 1.0, "obscure": -4.0}
+LEAST |= {"often_ruled": 0.1}
+"""Evidence for a fact must not count against it, whatever these sets happen to show. And their one small
+class in a large corpus has no obscure members, as others will."""
+MOST = {"pmi": 0.8, "titled": -2.0} | dict.fromkeys(
     ("continued", "two_names", "joins_names", "ordinary_word", "of_members"), -0.2
 )
 """Few facts of a small set have counts, and a weight that suits those would let counts overrule all else.
 And a sign of a broken name must count against it, though film titles often have one."""
 ARGUMENT_POWER = 0.05, 0.65
 PENALTY = 1.0
+ROWS_A_WEIGHT = 6
 VALUE_LOG_ODDS = 8.0
 """A value's class is read, not judged, so no gold list has one."""
 
@@ -86,7 +89,7 @@ def drawn(tables: list[Table], kind: str, *columns: Callable[[Table], np.ndarray
     """Whether right, the weight, and `columns`. Most rows are light, and a fair draw of those will do."""
     parts = []
     for table in tables:
-        chance = np.minimum(1, table.weight) * (table.is_relation == (kind == RELATION))
+        chance = np.minimum(1, ROWS_A_WEIGHT * table.weight) * (table.is_relation == (kind == RELATION))
         rows = np.flatnonzero(np.random.default_rng(0).random(len(chance)) < chance)
         weight = table.weight[rows] / chance[rows] * np.where(table.right[rows], RIGHT_WEIGHT[kind], 1)
         parts.append([table.right[rows], weight, *(column(table)[rows] for column in columns)])

@@ -9,6 +9,7 @@ from scipy import sparse
 from transforms.learn.sample import represented
 from transforms.learn.student import Student, train_student
 from transforms.models.encoder import Floats
+from transforms.names.boundaries import OF_NAMES, SIGNS
 from transforms.names.members import Members
 from transforms.names.profiles import Profiles, found_by_rules
 
@@ -16,6 +17,8 @@ _EXAMPLES_FOR_HALF_TRUST = 60
 _EXAMPLES_FOR_HALF_MATURITY = 150
 _EXAMPLES_WEIGHT = 2_000
 _PENALTY = 4.0
+_SIGNS = [SIGNS.index(sign) for sign in (*OF_NAMES, "numbered", "continued")]
+_RARE_SIGN = 0.005
 _BANDS = 9
 _EXPONENT = 0.6
 _MOST_DOCUMENTS = 300
@@ -32,6 +35,8 @@ class Precedent:
     examples: Floats
     """How many names the rules found."""
     typical_documents: Floats
+    sign_ratios: Floats
+    """By sign of a broken name: the log of how much more usual it is in the examples than in all terms."""
 
     @property
     def trust(self) -> Floats:
@@ -44,6 +49,10 @@ class Precedent:
 
     def log_odds(self, profiles: Profiles) -> Floats:
         return self.student.log_odds(profiles) - self.midpoint
+
+    def usual_signs(self, profiles: Profiles) -> Floats:
+        """An "and" inside a name is usual in a film's, and not in a city's."""
+        return profiles.signs[:, _SIGNS].clip(0, 1) @ self.sign_ratios
 
 
 def maturity_of(examples: Floats) -> Floats:
@@ -83,7 +92,18 @@ def learn_precedent(examples: Profiles, classes: list[str], believed: Members) -
         arrays = scores[:, column], found[:, column], documents[:, 0], shares
         midpoints[column] = midpoint(*(array[rows] for array in arrays))
         typical[column] = np.median(documents[is_found[:, column]])
-    return Precedent(student, midpoints, counts.astype(np.float32), typical)
+    ratios = _sign_ratios(examples, is_found)
+    return Precedent(student, midpoints, counts.astype(np.float32), typical, ratios)
+
+
+def _sign_ratios(examples: Profiles, is_found: NDArray[np.bool_]) -> Floats:
+    signs = examples.signs[:, _SIGNS].clip(0, 1)
+    usual = signs.mean(0)[:, None]
+    own = (signs.T @ is_found + _EXAMPLES_FOR_HALF_TRUST * usual) / (
+        is_found.sum(0) + _EXAMPLES_FOR_HALF_TRUST
+    )
+    ratios: Floats = np.log((own + _RARE_SIGN) / (usual + _RARE_SIGN)).astype(np.float32).round(3)
+    return ratios
 
 
 def midpoint(scores: Floats, found: Floats, documents: Floats, shares: NDArray[np.float64]) -> float:

@@ -51,13 +51,15 @@ def opinion_of(
     answers, words = _answers(readings, meaning)
     # Answers are scaled to a class's clearest members, unless even those are hardly ever called that.
     best = _best(answers, len(rows)) + 1e-6
-    presence = np.minimum(1, best / _LEAST_CLEAR_CHANCE)
-    smoother = _Smoother(sample, rows, readings)
-    own = _OWN_SHARE + (1 - _OWN_SHARE) * _READINGS_FOR_HALF_TRUST / (_READINGS_FOR_HALF_TRUST + len(rows))
-    answer = smoother.spread(np.cbrt((answers / best).clip(0, 1)), own)
+    scarcity = _READINGS_FOR_HALF_TRUST / (_READINGS_FOR_HALF_TRUST + len(rows))
+    # A short text may have only a class's less typical members.
+    presence = np.minimum(1, best / _LEAST_CLEAR_CHANCE) ** (1 - scarcity / 2)
+    smoother, own = _Smoother(sample, rows, readings), _OWN_SHARE + (1 - _OWN_SHARE) * scarcity
+    # The filler spreads its answer over many words, so a small share says much. A server's chance does not.
+    answer = smoother.spread((answers / best).clip(0, 1) ** (1 / 3 if readings[0].vector else 1), own)
     answer += _LIST_SHARE * beside(sample.profiles, answer - answer[rows].mean(0))
     # The reader calls anything a product now and then. In a short text, though, most names may be members.
-    answer -= np.median(answer, 0).clip(0, _MOST_BACKGROUND) * (1 - own) / (1 - _OWN_SHARE)
+    answer -= np.median(answer, 0).clip(0, _MOST_BACKGROUND) * (1 - scarcity)
     answer *= presence / np.maximum(_best(answer, len(rows)), _CLEAR)
     lead = answer - answer.max(1, keepdims=True)
     members = special.expit(8 * (answer - _MEMBER) + 10 * lead * _rivalry(answer[rows])[answer.argmax(1)])
