@@ -116,10 +116,8 @@ def _facts(run: Path, focus: Focus) -> tuple[list[dict], dict[str, dict[str, flo
     """The run's, and those that it left out; and their clues by id."""
     columns = ["fact_id", "predicate", "arguments", "aliases", "values", "units"]
     facts = pq.read_table(run / "facts.parquet", columns=columns).to_pylist()
-    values = {
-        row.fact_id: {source: value for source, value in row.values.items() if source in _OF_FACTS}
-        for row in _stored(run, "score-full", FactClues)
-    }
+    # A fact that is too unlikely to be appraised again keeps all its stored clues.
+    values = {row.fact_id: row.values for row in _stored(run, "score-full", FactClues)}
     main_ids = {fact_id(f["predicate"], [alias]): f["fact_id"] for f in facts for alias in f["aliases"]}
     best: dict[str, Appraisal] = {}
     for each in _appraisals(run, focus):
@@ -130,7 +128,8 @@ def _facts(run: Path, focus: Focus) -> tuple[list[dict], dict[str, dict[str, flo
     for id_, each in best.items():
         if id_ not in values:
             facts.append({"fact_id": id_, "predicate": each.predicate, "arguments": [each.name]})
-        values[id_] = values.get(id_, {"prior": 1}) | each.clues
+        stored = values.get(id_, {"prior": 1})
+        values[id_] = {source: stored[source] for source in _OF_FACTS.intersection(stored)} | each.clues
     return facts, values
 
 

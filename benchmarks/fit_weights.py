@@ -33,7 +33,7 @@ IS_GATE = np.array([source in boundaries.WORDS for source in SOURCES])
 OWN_FOR_MANY = """prior rule support pmi called listed contexts precedent obscure frequent whole confirmed
     wordings set_off related in_a_name in_a_member attribute ordinary_word cut two_names joins_names
     joined_by_of continued numbered of_members often_ruled usual""".split()  # noqa: SIM905
-NONE_FOR_MANY = ["answer", "likeness", "unsampled", "contexts_alone", "personal", "typical"]
+NONE_FOR_MANY = ["answer", "likeness", "contexts_alone", "personal", "typical"]
 """A class with many examples has its own weights for the first, none for these, and shares the rest."""
 ONLY_FOR_MANY = ["frequent", "confirmed", "usual"]
 # Gold lists miss right facts, and mark one boundary where several would do, so a hit weighs more than a miss.

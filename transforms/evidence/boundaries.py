@@ -39,8 +39,8 @@ def measure(view: TermView) -> Measures:
         "confirmed": np.log(np.minimum(np.minimum(wordings, documents), CONFIRMED)),
         "often_ruled": np.log(np.maximum(ruled, 1)),
         "usual": view.precedent.usual_signs(profiles),
-        # The reader seldom takes a piece of a name for a clear member.
-        "typical": np.maximum(view.answer, 0) ** 2,
+        # The reader seldom takes a piece of a name for a clear member, though it does two in one.
+        "typical": np.maximum(view.answer, 0) ** 2 * (1 - signs["two_names"]),
         "in_a_name": largest(wholes, whole) * (1 - is_noun),
         "in_a_member": largest(wholes, members.chances * np.sqrt(whole)),
         "of_a_member": largest(parts, members.chances * whole**2) * is_noun,

@@ -8,7 +8,6 @@ WORDS = {
     "answer": ("reader", "the kind of thing that the reader takes it for"),
     "likeness": ("reader", "how like it is to the reader's members"),
     "class_name": ("reader", "it is close to the class's own name"),
-    "unsampled": ("reader", "the reader did not see it"),
 }
 
 
@@ -17,5 +16,4 @@ def measure(view: TermView) -> Measures:
         "answer": 4 * (view.answer - 0.5) * view.sampled,
         "likeness": 4 * (np.sqrt(view.likeness + 0.01) - 0.5) * view.sampled,
         "class_name": 5 * np.maximum(view.names_class - 0.6, 0),
-        "unsampled": (~view.sampled).astype(np.float32),
     }

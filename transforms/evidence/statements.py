@@ -13,7 +13,6 @@ WORDS = {
     "passed_over": ("reader", "the reader did not see the sentence"),
     "among_many": ("prior", "any candidate"),
     "phrased": ("context", "it is phrased as the reader's facts are"),
-    "phrased_alone": ("context", "it is phrased as the reader's facts are"),
     "cue_alone": ("context", "a word like the relation's joins the names"),
     "cue": ("context", "a word like the relation's joins the names"),
     "distance": ("context", "how far apart the names are in the sentence's grammar"),

@@ -30,6 +30,7 @@ LEAST_CHANCE = 0.04, 0.2
 _RULES_WORD = 0.3
 """The least chance of a name that a rule vouches for."""
 _CONTEXTS_WORTH_KEEPING = 0.15
+_TERMS_FOR_HALF_TRUST = 150
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,9 @@ def measure(profiles: Profiles, lesson: Lesson, members: Members) -> Measures:
     answer, likeness, named = (
         a[rows] * sampled for a in (opinion.answer, opinion.likeness, lesson.names_class)
     )
+    # A few dozen terms teach the student nothing, so it is taken to say what it usually does at a likeness.
+    trust = len(lesson.rows) / (len(lesson.rows) + _TERMS_FOR_HALF_TRUST)
+    contexts = trust * lesson.student.log_odds(profiles) + (1 - trust) * (4 * likeness - 3)
     view = TermView(
         profiles,
         lesson.classes,
@@ -110,7 +114,7 @@ def measure(profiles: Profiles, lesson: Lesson, members: Members) -> Measures:
         answer,
         likeness,
         named,
-        lesson.student.log_odds(profiles),
+        contexts,
         members,
         lesson.precedent,
     )

@@ -52,7 +52,8 @@ class Precedent:
 
     def usual_signs(self, profiles: Profiles) -> Floats:
         """An "and" inside a name is usual in a film's, and not in a city's."""
-        return profiles.signs[:, _SIGNS].clip(0, 1) @ self.sign_ratios
+        sums: Floats = profiles.signs[:, _SIGNS].clip(0, 1) @ self.sign_ratios
+        return sums
 
 
 def maturity_of(examples: Floats) -> Floats:

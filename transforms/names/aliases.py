@@ -33,9 +33,10 @@ def alias_votes(document: Document, atoms: Sequence[Atom]) -> Iterator[tuple[str
         if 10 < other.start - one.end < 40 and _OTHER_NAME.fullmatch(text, one.end, other.start):
             # What is said of the Republic of China is not said of China.
             is_part = number and link_of(text[atoms[number - 1].end : one.start]) == OF
-            name = text[atoms[number - is_part].start : one.end]
-            if text[other.end : other.end + 1] in ',)(."':
-                yield text[other.start : other.end], name, _ENOUGH_VOTES if name == title else 1
+            name, alias = text[atoms[number - is_part].start : one.end], text[other.start : other.end]
+            # Kingston upon Thames is also known as Kingston, and so are many other places.
+            if text[other.end : other.end + 1] in ',)(."' and not name.startswith(f"{alias} "):
+                yield alias, name, _ENOUGH_VOTES if name == title else 1
 
 
 def long_form(short: str, before: str) -> str | None:

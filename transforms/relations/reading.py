@@ -259,12 +259,7 @@ def _clues(statement: Statement, phrased: float, answer: Answer | None, backlog:
         clues["surely"] = max(0, clues["stated"] - _SURELY)
         clues |= {"distance": math.log1p(max(0, answer.distance - 1)), "cue": answer.cue}
     else:
-        alone = {
-            "unread": 1,
-            "phrased_alone": phrased,
-            "cue_alone": statement.cue,
-            "understood_alone": understood,
-        }
+        alone = {"unread": 1, "cue_alone": statement.cue, "understood_alone": understood}
         clues |= {source: value * backlog for source, value in alone.items()} | {"passed_over": 1 - backlog}
     return {source: round(value, 3) for source, value in clues.items() if value or source == "phrased"}
 

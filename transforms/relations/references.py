@@ -14,6 +14,7 @@ from schemas.focus import Focus
 from schemas.identity import fact_id, name_key
 from schemas.mentions import Mention
 from transforms.chunk.subjects import title_of
+from transforms.language.sentences import sentence_around
 from transforms.language.words import singular
 from transforms.learn.meaning import Meaning
 from transforms.models.filler import load_vocabulary
@@ -205,12 +206,29 @@ def as_named(
             if (printed := document.text[referent.start : referent.end])[0].isupper() and not referent.value:
                 forms = printed, subject.get(printed, printed)
                 names |= dict.fromkeys(product(referent.chances, forms), referent.name)
-        typed = zip(focus.relations[mention.predicate].arguments, mention.arguments, strict=True)
-        arguments = tuple(names.get((kind, name), name) for kind, name in typed)
+        classes = focus.relations[mention.predicate].arguments
+        arguments = tuple(names.get(pair, pair[1]) for pair in zip(classes, mention.arguments, strict=True))
+        # In "Wales lies west, and its capital is Cardiff", a rule takes "its" for the document's subject.
+        opener = _opener(mention, named, document.text)
+        if opener and opener.name not in arguments:
+            pairs = zip(classes, mention.arguments, strict=True)
+            if any(
+                opener.chances.get(c, 0) >= _ITS_OWN_THING and n not in mention.sentence for c, n in pairs
+            ):
+                continue
         if arguments == mention.arguments or len(set(arguments)) < len(arguments):
             yield mention
         else:
             yield replace(mention, arguments=arguments, fact_id=fact_id(mention.predicate, arguments))
+
+
+def _opener(mention: Mention, named: Sequence[Referent], text: str) -> Referent | None:
+    """The name that opens the sentence of a mention with a pronoun."""
+    if not mention.introduction:
+        return None
+    start = sentence_around(text, mention.offset)[0]
+    at = bisect_left(named, start, key=lambda referent: referent.start)
+    return next((r for r in named[at : at + 1] if text[start : r.start] in ("", "The ")), None)
 
 
 def _end_of(mention: Mention) -> int:

@@ -114,3 +114,8 @@ def test_other_names_need_two_votes_and_a_majority():
     ]
     assert elect([("a", "A", 1)]) is None and elect([("a", "A", 2), ("b", "B", 2)]) is None
     assert elect([("a", "A", 1), ("a", "A", 1)]) == ("A", 2)
+
+
+def test_the_first_words_of_a_name_are_no_alias_since_other_things_share_them():
+    text = "Bergen Harbour, also known as Bergen, has gates."
+    assert not list(alias_votes(Document("", "", "", "", text), name_atoms(text)))

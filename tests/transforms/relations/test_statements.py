@@ -177,3 +177,14 @@ def test_a_dateline_is_neither_an_argument_nor_the_subject(statements):
     text = "ACME, May 3 (Wire) - Borel said that it bought North Acme."
     assert not statements(text, "ACME", "North Acme")
     assert statements(text, "Borel", "North Acme")[0].premise.endswith("Borel bought North Acme.")
+
+
+@pytest.mark.parametrize(("opening", "is_kept"), [("Acme Labs grew, and", False), ("Sales grew, and", True)])
+def test_a_rule_keeps_its_pronoun_unless_the_sentence_has_a_subject_of_that_class(
+    statements, opening, is_kept
+):
+    sentence, names, at = f"{opening} it bought Acme.", ("Borel", "Acme"), len(opening) + 1
+    place = {"sentence": sentence, "start": at, "end": at + 14, "offset": at + 14, "introduction": "Borel. "}
+    ruled = [Mention("", "bought", names, ("it", "Acme"), "X bought Y", "", "", "", **place)]
+    found = statements(f"Borel is big. {sentence}", *names, ruled=ruled)
+    assert any(each.mention.rule == "X bought Y" for each in found) == is_kept
