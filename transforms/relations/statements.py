@@ -15,7 +15,8 @@ from transforms.language.sentences import sentence_around, unmarked_offset, with
 from transforms.names.members import Members
 from transforms.names.uses import Scanner
 from transforms.relations.claims import Claim, best_claim
-from transforms.relations.references import Descriptions, Discourse, Referent, as_named, named_in, other_sense
+from transforms.relations.references import Descriptions, Discourse
+from transforms.relations.referents import Referent, as_named, named_in, other_sense
 
 MAX_STATEMENTS = 40
 """Of one relation in one sentence."""
