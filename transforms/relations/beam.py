@@ -92,8 +92,7 @@ class DrawPool(beam.PTransform):
 
     def __init__(self, claims: Mapping[str, Sequence[Claim]]) -> None:
         super().__init__()
-        size = reading.POOL_STATEMENTS // max(2, len(claims))
-        self._sizes = {name: size for name in claims if claims[name]}
+        self._sizes = {name: reading.POOL_STATEMENTS // len(claims) for name in claims if claims[name]}
 
     def expand(self, statements: beam.PCollection) -> beam.PCollection:
         best = statements | Summarise(_offer, self._sizes)

@@ -25,7 +25,7 @@ from transforms.relations.grammar import parse, seems_hedged
 from transforms.relations.statements import UNDERSTOOD, Statement
 
 POOL_STATEMENTS = 40_000
-"""Of all relations together: those that the reader's are chosen from. One alone gets half."""
+"""Of all relations together: those that the reader's are chosen from."""
 
 _PENALTY = 1.0
 _LEAST_BELIEF, _LEAST_UNREAD_CHANCE = 0.02, 0.15
