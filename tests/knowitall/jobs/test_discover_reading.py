@@ -126,7 +126,7 @@ def test_repetition_by_a_template_or_by_one_site_adds_nothing_sure(tmp_path):
         (folder := tmp_path / str(copies)).mkdir()
         return probabilities(discover(folder, "classes: [City]", texts, sites), "City")["Zorvik"]
 
-    assert -0.15 < believed_after(200) - believed_after(1) < 0.05
+    assert believed_after(200) == pytest.approx(believed_after(1), abs=0.05)
 
 
 def test_relations_are_found_as_people_write_them_and_only_if_they_hold(news):
