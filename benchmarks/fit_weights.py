@@ -40,8 +40,15 @@ ONLY_FOR_MANY = ["frequent", "confirmed", "usual"]
 RIGHT_WEIGHT = {FEW: verdicts.RIGHT_WEIGHT, RELATION: 2.1}
 LARGE_RIGHT_WEIGHT = 2.4
 """And more again in a large corpus, whose gold takes a pair for wrong if it lacks either name."""
-LEAST = {"restated": 0.3, "support": 0.1, "pmi": 0.1, "rule": 0.5, "related": 1.0, "obscure": -4.0}
-LEAST |= {"often_ruled": 0.1}
+LEAST = {
+    "restated": 0.3,
+    "support": 0.1,
+    "pmi": 0.1,
+    "rule": 0.5,
+    "related": 1.0,
+    "obscure": -4.0,
+    "often_ruled": 0.1,
+}
 """Evidence for a fact must not count against it, whatever these sets happen to show. And their one small
 class in a large corpus has no obscure members, as others will."""
 MOST = {"pmi": 0.8, "titled": -2.0} | dict.fromkeys(

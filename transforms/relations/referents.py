@@ -175,27 +175,28 @@ def as_named(
                 names |= dict.fromkeys(product(referent.chances, forms), referent.name)
         classes = focus.relations[mention.predicate].arguments
         arguments = tuple(names.get(pair, pair[1]) for pair in zip(classes, mention.arguments, strict=True))
-        # In "Wales lies west, and its capital is Cardiff", a rule takes "its" for the document's subject.
-        opener = _opener(mention, named, document.text)
-        if opener and opener.name not in arguments:
-            pairs = zip(classes, mention.arguments, strict=True)
-            if any(
-                opener.chances.get(c, 0) >= _ITS_OWN_THING and n not in mention.sentence for c, n in pairs
-            ):
-                continue
+        if _passes_over_its_subject(mention, classes, arguments, named, document.text):
+            continue
         if arguments == mention.arguments or len(set(arguments)) < len(arguments):
             yield mention
         else:
             yield replace(mention, arguments=arguments, fact_id=fact_id(mention.predicate, arguments))
 
 
-def _opener(mention: Mention, named: Sequence[Referent], text: str) -> Referent | None:
-    """The name that opens the sentence of a mention with a pronoun."""
+def _passes_over_its_subject(
+    mention: Mention, classes: Sequence[str], arguments: Sequence[str], named: Sequence[Referent], text: str
+) -> bool:
+    """In "Wales lies west, and its capital is Cardiff", a rule takes "its" for the document's subject."""
     if not mention.introduction:
-        return None
+        return False
     start = sentence_around(text, mention.offset)[0]
     at = bisect_left(named, start, key=lambda referent: referent.start)
-    return next((r for r in named[at : at + 1] if text[start : r.start] in ("", "The ")), None)
+    if at == len(named) or text[start : named[at].start] not in ("", "The ") or named[at].name in arguments:
+        return False
+    unprinted = (
+        c for c, name in zip(classes, mention.arguments, strict=True) if name not in mention.sentence
+    )
+    return any(named[at].chances.get(kind, 0) >= _ITS_OWN_THING for kind in unprinted)
 
 
 def _end_of(mention: Mention) -> int:

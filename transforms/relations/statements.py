@@ -3,7 +3,7 @@
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise, product
 
@@ -62,11 +62,11 @@ class StatementFinder:
     cycle: int
 
     def statements(
-        self, document: Document, members: Members, ruled: Iterable[Mention] = ()
+        self, document: Document, members: Members, ruled: Sequence[Mention] = ()
     ) -> Iterator[Statement]:
         """`ruled` is what the relations' rules found in it."""
         named = named_in(document, self.focus, self.scanner, members, self.descriptions.people)
-        for mention in as_named(ruled, named, document, self.focus):
+        for mention in as_named(ruled, named, document, self.focus) if ruled else ():
             yield _from_rule(replace(mention, cycle=self.cycle), self.claims[mention.predicate])
         discourse, start, taken = Discourse(document, self.descriptions), 0, 0
         while named and start < len(document.text):
